@@ -1,0 +1,1 @@
+"""The appliance: command line, door, access rules, hardware, console and bridges."""

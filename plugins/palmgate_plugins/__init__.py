@@ -1,0 +1,1 @@
+"""The built-in plugins. They use only the contracts that any outside plugin can use."""

@@ -1,0 +1,1 @@
+"""Capture plugins: where frames come from."""

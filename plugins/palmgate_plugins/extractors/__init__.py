@@ -1,0 +1,1 @@
+"""Extractor plugins: from a crop to features."""

@@ -1,0 +1,1 @@
+"""Matcher plugins: from features to scores."""
