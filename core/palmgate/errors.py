@@ -31,3 +31,7 @@ class EnrolmentError(PalmgateError):
 
 class NotCalibratedError(PalmgateError):
     """The set-up has no calibration, so its scores can't decide anything."""
+
+
+class NoUsableHandError(EnrolmentError):
+    """None of the images to enrol showed a usable hand."""
