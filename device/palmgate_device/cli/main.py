@@ -1,0 +1,53 @@
+"""The `palmgate` command: global options, the list of commands, and how errors end it."""
+
+import os
+import sys
+import traceback
+from pathlib import Path
+from typing import Annotated
+
+import platformdirs
+import typer
+
+from palmgate.errors import NoUsableHandError, PalmgateError
+from palmgate_device.cli import demo, evaluate, plugins, recognise
+from palmgate_device.cli.common import Exit, Site, warn
+
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for module in (demo, recognise, evaluate, plugins):
+    app.add_typer(module.app)
+
+
+@app.callback()
+def options(
+    context: typer.Context,
+    config: Annotated[
+        Path | None,
+        typer.Option(envvar="PALMGATE_CONFIG", metavar="FILE", help="A TOML config file."),
+    ] = None,
+    data_dir: Annotated[
+        Path,
+        typer.Option(envvar="PALMGATE_DATA_DIR", metavar="DIR", help="Where enrolments are kept."),
+    ] = platformdirs.user_data_path("palmgate"),  # noqa: B008
+) -> None:
+    """A door terminal that knows people by their palm or knuckles."""
+    context.obj = Site(config, data_dir)
+
+
+def main() -> None:
+    # The matrices are small: more threads only add start-up time and spin on the other cores.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    try:
+        app(prog_name="palmgate")
+    except (PalmgateError, OSError) as error:
+        warn(f"error: {error}")
+        sys.exit(Exit.NO_HAND if isinstance(error, NoUsableHandError) else Exit.ERROR)
+    except Exception:
+        # Python's own exit code, 1, would read as "no match".
+        traceback.print_exc()
+        sys.exit(Exit.ERROR)
