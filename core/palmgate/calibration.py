@@ -10,6 +10,7 @@ import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from palmgate.errors import ConfigError, InputError
+from palmgate.files import make_private_folder, write_private
 from palmgate.pipeline import Pipeline
 from palmgate.values import Floats
 
@@ -81,19 +82,27 @@ class Calibration(BaseModel):
         return worst - SAFETY_NINES
 
 
-def file_name(pipeline: Pipeline) -> str:
+def _file_name(pipeline: Pipeline) -> str:
     """Where, in a folder, a set-up's calibration is kept."""
     return f"{pipeline.name.replace(' ', '.')}.{pipeline.stamp}.calibration.json"
 
 
 def find_calibration(pipeline: Pipeline, data_dir: Path | None) -> Calibration | None:
     """The site's own calibration and the shipped one together, so the site's is never laxer."""
-    paths = [folder / file_name(pipeline) for folder in (data_dir, SHIPPED) if folder]
+    paths = [folder / _file_name(pipeline) for folder in (data_dir, SHIPPED) if folder]
     found = [_read(path) for path in paths if path.exists()]
     if not found:
         return None
     curves = tuple(curve for calibration in found for curve in calibration.curves)
     return found[0].model_copy(update={"curves": curves})
+
+
+def save_calibration(calibration: Calibration, pipeline: Pipeline, folder: Path) -> Path:
+    """Keep a calibration in a data directory, in place of any earlier one for the set-up."""
+    make_private_folder(folder)
+    path = folder / _file_name(pipeline)
+    write_private(path, calibration.model_dump_json().encode() + b"\n")
+    return path
 
 
 def _read(path: Path) -> Calibration:

@@ -1,0 +1,1 @@
+"""Honest error rates for any set-up, and the calibration that is made from them."""

@@ -1,0 +1,95 @@
+"""The pipeline over a data set, on every core."""
+
+import multiprocessing
+import os
+from collections.abc import Callable, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, TypeAlias, TypeVar
+
+import cv2
+from threadpoolctl import threadpool_limits
+
+from palmgate.config import Config
+from palmgate.evaluation.conditions import Condition
+from palmgate.evaluation.dataset import Entry
+from palmgate.images import read_frame
+from palmgate.pipeline import Pipeline, Probe
+from palmgate.values import Hint
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+Progress: TypeAlias = Callable[[str, int, int], None]
+"""Told a stage's name, how many of its items are done, and how many there are."""
+
+BATCH_ITEMS = 16
+WORTH_A_POOL_ITEMS = 100
+"""Fewer are done sooner than processes can be started."""
+
+
+def no_progress(stage: str, done: int, total: int) -> None:
+    """Report nothing."""
+
+
+@dataclass(frozen=True)
+class Reader:
+    """Takes a data set's images to probes. It can be sent to another process."""
+
+    config: Config
+    cropped: bool
+    condition: Condition = Condition.CLEAN
+    weights: tuple[float, ...] = ()
+
+    @cached_property
+    def pipeline(self) -> Pipeline:
+        pipeline = Pipeline(self.config)
+        pipeline.weigh(self.weights)
+        return pipeline
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Reader, (self.config, self.cropped, self.condition, self.weights)
+
+    def __call__(self, entries: Sequence[Entry]) -> list[Probe | Hint]:
+        look = self.pipeline.look_cropped if self.cropped else self.pipeline.look
+        return [look(self.condition.apply(read_frame(entry.path))) for entry in entries]
+
+
+def in_batches(
+    work: Callable[[Sequence[Item]], list[Result]],
+    items: Sequence[Item],
+    stage: str,
+    progress: Progress,
+) -> list[Result]:
+    """The results of `work` for all the items, in order."""
+    batches = [items[start : start + BATCH_ITEMS] for start in range(0, len(items), BATCH_ITEMS)]
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    pool = None
+    if cores != 1 and len(items) >= WORTH_A_POOL_ITEMS:
+        # A forked process would inherit the threads of OpenCV and the progress bar half-way.
+        pool = ProcessPoolExecutor(cores, multiprocessing.get_context("spawn"), _take_on, (work,))
+    results: list[Result] = []
+    try:
+        progress(stage, 0, len(items))
+        for done in pool.map(_do, batches) if pool else map(work, batches):
+            results += done
+            progress(stage, len(results), len(items))
+    finally:
+        if pool:
+            pool.shutdown(cancel_futures=True)
+    return results
+
+
+_work: Callable[[Any], Any]
+"""A worker process's job. It holds the references, so it is sent once and not with each batch."""
+
+
+def _take_on(work: Callable[[Any], Any]) -> None:
+    global _work
+    _work = work
+    threadpool_limits(1)
+    cv2.setNumThreads(1)
+
+
+def _do(batch: Any) -> Any:
+    return _work(batch)
