@@ -1,0 +1,1 @@
+"""Checks that tell a living hand from a picture of one."""
