@@ -1,0 +1,107 @@
+"""One pass of each hand model: the palm detector, and the model of the 21 landmarks."""
+
+import os
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import cv2
+import numpy as np
+
+from palmgate.values import Floats, Image
+from palmgate_plugins.roi.box import Box, as_points
+from palmgate_plugins.roi.hand import Hand
+from palmgate_plugins.roi.scene import Scene
+
+DETECTOR_PX = 192
+LANDMARKS_PX = 224
+ANCHOR_GRIDS = ((24, 2), (12, 6))
+"""The detector's grids: cells along a side, and anchors in a cell."""
+
+WHITE = 0.9
+"""The level to which the brightest part of a dim view is raised, up to MOST_GAIN times."""
+MOST_GAIN = 12.0
+
+
+@contextmanager
+def _hushed() -> Iterator[None]:
+    """LiteRT greets each model from C++ on standard error, and has no switch for that."""
+    with open(os.devnull, "wb") as nowhere:  # noqa: PTH123
+        kept = os.dup(2)
+        try:
+            os.dup2(nowhere.fileno(), 2)
+            yield
+        finally:
+            os.dup2(kept, 2)
+            os.close(kept)
+
+
+class Network:
+    """A model that looks at a square picture, on one thread."""
+
+    def __init__(self, content: bytes) -> None:
+        from ai_edge_litert.interpreter import Interpreter
+
+        with _hushed():
+            self._interpreter = Interpreter(model_content=content, num_threads=1)
+            self._interpreter.allocate_tensors()
+        self._input = self._interpreter.tensor(self._interpreter.get_input_details()[0]["index"])
+        outputs = sorted(self._interpreter.get_output_details(), key=lambda output: output["name"])
+        self._outputs = [output["index"] for output in outputs]
+        self._busy = threading.Lock()
+
+    def run(self, view: Image) -> list[Floats]:
+        """The outputs, in the order of their names."""
+        brightest = np.sort(view[::8, ::8], axis=None)[-8] / 255
+        gain = np.clip(WHITE / max(brightest, 1e-3), 1, MOST_GAIN)
+        rgb = cv2.cvtColor(view, cv2.COLOR_GRAY2RGB if view.ndim == 2 else cv2.COLOR_BGR2RGB)
+        with self._busy:
+            np.multiply(rgb, np.float32(gain / 255), out=self._input()[0])
+            self._interpreter.invoke()
+            return [self._interpreter.get_tensor(index)[0] for index in self._outputs]
+
+
+class Detector:
+    """Finds palms, and says where the landmark model should look."""
+
+    def __init__(self, content: bytes) -> None:
+        self._network = Network(content)
+        grids = []
+        for cells, anchors in ANCHOR_GRIDS:
+            steps = (np.arange(cells) + 0.5) / cells - 0.5
+            grids.append(np.repeat(steps + 1j * steps[:, None], anchors))
+        self._anchors = np.concatenate(grids)
+
+    def detect(self, scene: Scene, view: Box, least: float) -> list[tuple[float, Box]]:
+        """The belief in each palm in the view and a box around its hand, likeliest first."""
+        shapes, logits = self._network.run(scene.sample(view, DETECTOR_PX))
+        beliefs = 1 / (1 + np.exp(-np.clip(logits[:, 0], -30, 30)))
+        kept = np.flatnonzero(beliefs >= least)
+        beliefs = beliefs[kept]
+        shapes = as_points(shapes[kept].reshape(-1, 9, 2)) / DETECTOR_PX
+        centres = shapes[:, 0] + self._anchors[kept]
+        sizes = np.maximum(shapes[:, 1].real, shapes[:, 1].imag)
+        ups = shapes[:, 4] - shapes[:, 2]  # From the wrist to the middle finger's base.
+        found = []
+        while beliefs.any():
+            best = beliefs.argmax()
+            weights = beliefs * (abs(centres - centres[best]) <= abs(sizes[best]) / 2)
+            centre, size, up = (weights @ each / weights.sum() for each in (centres, sizes, ups))
+            if size > 0 and up:
+                up *= size / abs(up)
+                found.append((float(beliefs[best]), view.part(centre + 0.5 * up, 2.6j * up)))
+            beliefs = np.where(weights > 0, 0, beliefs)
+        return found
+
+
+class Landmarker:
+    """Places the joints of the hand that stands upright in a box."""
+
+    def __init__(self, content: bytes) -> None:
+        self._network = Network(content)
+
+    def read(self, scene: Scene, view: Box) -> Hand:
+        """The hand in the view."""
+        joints, presence, rightness, _ = self._network.run(scene.sample(view, LANDMARKS_PX))
+        points = view.place(as_points(joints.reshape(21, 3)) / LANDMARKS_PX - 0.5 - 0.5j)
+        return Hand(points, float(presence[0]), float(rightness[0]))

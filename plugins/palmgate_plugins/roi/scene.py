@@ -1,0 +1,72 @@
+"""A frame at the several sizes that the search for a hand needs."""
+
+import cv2
+import numpy as np
+
+from palmgate.values import Hint, Image, grey
+from palmgate_plugins.roi.box import Box
+
+SMALLEST_PX = 48
+"""A frame with a shorter side holds no hand worth looking for."""
+
+THUMBNAIL_PX = 80
+DARK_LEVEL = 24
+BRIGHT_LEVEL = 245
+FLAT_LEVELS = 6
+"""A frame whose greys span less than this is blank."""
+
+
+class Scene:
+    """A frame and its halvings, each made when first asked for."""
+
+    def __init__(self, frame: Image) -> None:
+        self.frame = frame
+        self._halvings = [frame]
+
+    def shrunk(self, most: float) -> tuple[Image, int]:
+        """The frame shrunk by the largest power of two up to `most`, and that factor."""
+        level = int(np.log2(max(1.0, min(most, min(self.frame.shape[:2]) / 8))))
+        while len(self._halvings) <= level:
+            last = self._halvings[-1]
+            rows, columns = last.shape[0] // 2, last.shape[1] // 2
+            even = last[: 2 * rows, : 2 * columns]
+            self._halvings.append(cv2.resize(even, (columns, rows), interpolation=cv2.INTER_AREA))
+        return self._halvings[level], 2**level
+
+    def at_least(self, pixels: int) -> tuple[Image, int]:
+        """The smallest halving whose long side has this many pixels, and its factor."""
+        return self.shrunk(max(self.frame.shape[:2]) / pixels)
+
+    def sample(self, box: Box, width: int, border: int = cv2.BORDER_CONSTANT) -> Image:
+        """What is in the box, upright and this many pixels wide, with little aliasing."""
+        image, factor = self.shrunk(1.3 * box.width / width)
+        centre = (box.centre + 0.5 + 0.5j) / factor - 0.5 - 0.5j
+        return Box(centre, box.across / factor, box.aspect).sample(image, width, border)
+
+    @property
+    def blank(self) -> bool:
+        """Whether there is plainly nothing to look for."""
+        if min(self.frame.shape[:2]) < SMALLEST_PX:
+            return True
+        return (
+            int(
+                np.ptp(
+                    self.at_least(THUMBNAIL_PX)[0].reshape(-1, *self.frame.shape[2:]), axis=0
+                ).max()
+            )
+            < FLAT_LEVELS
+        )
+
+    def why_empty(self) -> Hint:
+        """The hint for a frame in which no hand was found."""
+        if min(self.frame.shape[:2]) < SMALLEST_PX:
+            return Hint.NO_HAND
+        darkest, brightest = np.percentile(grey(self.at_least(THUMBNAIL_PX)[0]), [2, 98])
+        if brightest < DARK_LEVEL:
+            return Hint.TOO_DARK
+        return Hint.TOO_BRIGHT if darkest > BRIGHT_LEVEL else Hint.NO_HAND
+
+
+def enlarged(points: complex, factor: int) -> complex:
+    """Where points of a halving lie in the frame."""
+    return (points + 0.5 + 0.5j) * factor - 0.5 - 0.5j
