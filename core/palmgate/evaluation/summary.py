@@ -56,7 +56,10 @@ class Summary:
             ("Equal error rate", f"{self.eer:.3%} (95% interval {low:.3%} to {high:.3%})"),
             ("Rank-1", f"{self.rank1:.2%}"),
             ("Images refused", _share(sum(self.refused.values()), self.images)),
-            *((f"  {hint.replace('_', ' ')}", f"{count:,}") for hint, count in self.refused.items()),
+            *(
+                (f"  {hint.replace('_', ' ')}", f"{count:,}")
+                for hint, count in self.refused.items()
+            ),
         ]
         if (made := self.decisions) is None:
             lines.append(("Decisions", "none: not calibrated; run `palmgate calibrate`"))
@@ -69,8 +72,12 @@ class Summary:
                 ("1:N named wrongly", f"{made.misnamed:,} of {self.probes:,}"),
                 ("1:N strangers named", f"{made.strangers_named:,} of {self.probes:,}"),
             ]
-        lines.append(("1:N lost by the shortlist", _share(self.lost_by_shortlist, self.genuine_pairs)))
-        return lines + [(f"Time to {stage}", f"{ms:.2f} ms") for stage, ms in self.milliseconds.items()]
+        lines.append(
+            ("1:N lost by the shortlist", _share(self.lost_by_shortlist, self.genuine_pairs))
+        )
+        return lines + [
+            (f"Time to {stage}", f"{ms:.2f} ms") for stage, ms in self.milliseconds.items()
+        ]
 
 
 def summarise(evaluation: Evaluation) -> Summary:
