@@ -13,7 +13,7 @@ from palmgate.values import Floats, Image
 
 Enhancement: TypeAlias = Literal["none", "light", "full"]
 
-NOISE_SIGMA_PX = 0.8
+NOISE_SIGMA_PX = 1.2
 LIGHT_SIGMA_PX = 8.0
 """Wider than a crease, and narrower than the shading of a curved finger."""
 MID_GREY = 128.0

@@ -1,0 +1,42 @@
+"""The extractor `surf`: Speeded-Up Robust Features. It is patented; see docs/papers.md."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from palmgate.contracts import KEYPOINTS
+from palmgate.plugin import Kind, Plugin, hookimpl
+from palmgate.values import Arrays, Crop, Trait, resized
+from palmgate_plugins.extractors.keypoints import KeypointOptions, keypoints, prepared
+from palmgate_plugins.extractors.surf_descriptors import descriptors, orientations
+from palmgate_plugins.extractors.surf_points import interest_points
+
+ZOOM = 2
+"""The finest creases are narrower than SURF's smallest filter."""
+OCTAVES = 2
+WEAKEST_RESPONSE = 1e-5
+
+
+class SurfOptions(KeypointOptions):
+    upright: bool = True
+    """Describe each point unturned (U-SURF), trusting the crop's own angle."""
+
+
+@dataclass(frozen=True)
+class Surf:
+    options: SurfOptions
+    trait: Trait
+    kind = KEYPOINTS
+
+    def extract(self, crop: Crop) -> Arrays:
+        core = prepared(crop, self.trait, self.options)
+        image = resized(core, ZOOM * core.shape[1], ZOOM * core.shape[0])
+        points = interest_points(image, OCTAVES, WEAKEST_RESPONSE)[: self.options.max_points]
+        angles = np.zeros(len(points)) if self.options.upright else orientations(image, points)
+        return keypoints((points[:, :2] + 0.5) / ZOOM - 0.5, descriptors(image, points, angles))
+
+
+@hookimpl
+def palmgate_plugin() -> Plugin:
+    summary = "SURF keypoints, for the knuckle paper (patented: see docs/papers.md)"
+    return Plugin(Kind.EXTRACTOR, "surf", summary, Surf, SurfOptions)
