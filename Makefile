@@ -35,6 +35,7 @@ calibrations: .venv/.run
 .venv/.dev: pyproject.toml
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --editable ".[dev]"
+	$(BIN)/pip install --quiet --no-deps picamera2 videodev2  # to check our fake against
 	touch $@ .venv/.run
 
 .venv-bookworm/.test: pyproject.toml

@@ -1,4 +1,8 @@
+import pytest
 from hypothesis import HealthCheck, settings
+
+import palmgate
+from palmgate.evaluation.drawn_set import write_drawn_set
 
 settings.register_profile(
     "seeded",
@@ -9,3 +13,16 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.too_slow],
 )
 settings.load_profile("seeded")
+
+
+@pytest.fixture
+def gate(tmp_path):
+    with palmgate.open(tmp_path / "data") as opened:
+        yield opened
+
+
+@pytest.fixture(scope="session")
+def drawn_set(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("sets") / "drawn"
+    write_drawn_set(folder, hands=10)
+    return folder
