@@ -3,7 +3,9 @@
 from typing import TYPE_CHECKING
 
 from palmgate_device.operations.clerk import Clerk
+from palmgate_device.operations.exports import ExportOperations
 from palmgate_device.operations.people import PeopleOperations
+from palmgate_device.operations.roster import RosterOperations
 from palmgate_device.operations.rules import RuleOperations
 from palmgate_device.records import Records
 from palmgate_device.records.vocabulary import Event
@@ -20,6 +22,8 @@ class Operations(Clerk):
         super().__init__(records, actor)
         self.people = PeopleOperations(records, actor)
         self.rules = RuleOperations(records, actor)
+        self.roster = RosterOperations(records, actor)
+        self.exports = ExportOperations(records, actor)
 
     def enroll(
         self, gate: "Gate", name: str, images: "Shots", consent: bool = False

@@ -6,17 +6,20 @@ from datetime import date
 
 from palmgate.errors import InputError, UnknownPersonError
 from palmgate_device.operations.clerk import Clerk
+from palmgate_device.records.backup import DAMAGED_FOLDER, sweep_scratch
 from palmgate_device.records.credentials import Credential
 from palmgate_device.records.panel import PanelCredential
 from palmgate_device.records.profiles import Profile
 from palmgate_device.records.vocabulary import Event
 
-DAMAGED_FOLDER = "damaged"
-"""Where a restore puts a database that it could not read."""
+
+def check_validity(first: date | None, last: date | None) -> None:
+    if first and last and last < first:
+        raise InputError(f"access would end on {last}, before it starts on {first}")
 
 
 class PeopleOperations(Clerk):
-    """Each takes the person's name. One that would change nothing logs nothing."""
+    """Each takes the person's name."""
 
     def show(self, name: str) -> Profile:
         return self.with_id(self.records.people.named(name).id)
@@ -41,6 +44,7 @@ class PeopleOperations(Clerk):
             self.records.people.remove(name)
         # Nobody can be taken out of a database that can't be read, so all of it goes.
         shutil.rmtree(self.records.store.data_dir / DAMAGED_FOLDER, ignore_errors=True)
+        sweep_scratch(self.records.store.data_dir)
 
     def remove_hands(self, name: str) -> None:
         """Erase a person's samples and their consent to them, and keep the rest."""
@@ -68,8 +72,7 @@ class PeopleOperations(Clerk):
 
     def set_validity(self, name: str, first: date | None, last: date | None) -> None:
         """Set the first and the last day on which a person may enter."""
-        if first and last and last < first:
-            raise InputError(f"access would end on {last}, before it starts on {first}")
+        check_validity(first, last)
         before = self.show(name)
         if (before.valid_from, before.valid_until) != (first, last):
             detail = f"valid from {first or 'any day'} until {last or 'any day'}"
@@ -90,8 +93,9 @@ class PeopleOperations(Clerk):
             return self.records.credentials.issue_code(person.id)
 
     def set_card(self, name: str, card: str) -> None:
-        with self._changing(name, Event.CREDENTIAL_SET, "card") as person:
-            self.records.credentials.set_card(person.id, card)
+        if not self.records.credentials.check_card(self.records.people.named(name).id, card):
+            with self._changing(name, Event.CREDENTIAL_SET, "card") as person:
+                self.records.credentials.set_card(person.id, card)
 
     def withdraw(self, name: str, kind: Credential) -> None:
         with self._changing(name, Event.CREDENTIAL_REMOVED, kind.value) as person:

@@ -8,7 +8,7 @@ from palmgate_device.operations.clerk import Clerk
 from palmgate_device.records.access import Holiday, Schedule
 from palmgate_device.records.rules import Rules
 from palmgate_device.records.vocabulary import Event
-from palmgate_device.records.week import describe_hours, parse_hours
+from palmgate_device.records.week import parse_hours
 
 
 class RuleOperations(Clerk):
@@ -16,8 +16,8 @@ class RuleOperations(Clerk):
 
     def set_schedule(self, name: str, hours: str, on_holidays: bool = False) -> Schedule:
         schedule = Schedule(name, parse_hours(hours), on_holidays)
-        lines = [*describe_hours(schedule.spans), *["open on holidays"] * on_holidays]
-        with self._logged(f"schedule {name!r}: {'; '.join(lines)}") as rules:
+        holidays = "; open on holidays" if on_holidays else ""
+        with self._logged(f"schedule {name!r}: {schedule.hours}{holidays}") as rules:
             rules.put_schedule(schedule)
         return schedule
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import date, datetime
 
 from palmgate_device.records.vocabulary import Reason
-from palmgate_device.records.week import Span
+from palmgate_device.records.week import Span, describe_hours
 
 
 @dataclass(frozen=True)
@@ -15,6 +15,10 @@ class Schedule:
     name: str
     spans: tuple[Span, ...]
     on_holidays: bool = False
+
+    @property
+    def hours(self) -> str:
+        return "; ".join(describe_hours(self.spans))
 
 
 @dataclass(frozen=True)

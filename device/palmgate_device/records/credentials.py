@@ -94,14 +94,18 @@ class Credentials:
         self._put(person_id, Credential.CODE, code)
         return code
 
-    def set_card(self, person_id: int, card: str) -> None:
-        number = card_number(card)
-        claim = self.claim(number)
+    def check_card(self, person_id: int | None, card: str) -> bool:
+        """Refuse a card that this person can't have, and say whether it is theirs already."""
+        claim = self.claim(card_number(card))
         if claim.kind is Credential.CODE:
             raise InputError("that card's number is in use as a code; use another card")
         if claim.person and claim.person.id != person_id:
             raise InputError(f"that card belongs to {claim.person.name!r}; withdraw it first")
-        self._put(person_id, Credential.CARD, number)
+        return claim.person is not None
+
+    def set_card(self, person_id: int, card: str) -> None:
+        self.check_card(person_id, card)
+        self._put(person_id, Credential.CARD, card)
 
     def remove(self, person_id: int, kind: Credential) -> None:
         query = "DELETE FROM credentials WHERE person_id = ? AND kind = ?"

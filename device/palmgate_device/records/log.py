@@ -46,6 +46,13 @@ class Entry:
     """The administrator, token or program that did it."""
     detail: str
 
+    @property
+    def words(self) -> str:
+        """What happened, and why."""
+        if self.reason is None:
+            return self.event.words
+        return f"{self.event.words}: {self.reason.words[0].lower()}{self.reason.words[1:]}"
+
 
 @dataclass(frozen=True)
 class Filter:
@@ -95,7 +102,8 @@ class Log:
         """The newest entries that pass the filter, newest first."""
         conditions, values = self._where(wanted)
         rows = self._store.rows(
-            f"""SELECT events.id, at, trusted, event, reason, person_id, personal, name, actor, detail
+            f"""SELECT events.id, at, trusted, event, reason,
+                    person_id, personal, name, actor, detail
                 FROM events LEFT JOIN people ON people.id = person_id
                 WHERE {" AND ".join(conditions) or 1} ORDER BY events.id DESC LIMIT ?""",
             [*values, limit],

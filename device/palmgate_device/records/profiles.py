@@ -45,6 +45,28 @@ class Profile:
     has_card: bool
     has_panel_credential: bool
 
+    @property
+    def credentials(self) -> list[str]:
+        """What they hold, in words."""
+        both = self.card_and_code and self.has_card and self.has_code
+        held = {
+            "card plus code": both,
+            "code": self.has_code and not both,
+            "card": self.has_card and not both,
+            "panel": self.has_panel_credential,
+        }
+        return [name for name, has in held.items() if has]
+
+    def standing(self, today: date) -> str:
+        """Their suspension or dates, in a word or two."""
+        if self.suspended:
+            return "suspended"
+        if self.valid_until and self.valid_until < today:
+            return "expired"
+        if self.valid_from and self.valid_from > today:
+            return f"starts {self.valid_from}"
+        return f"active until {self.valid_until}" if self.valid_until else "active"
+
 
 class Profiles:
     """Everyone's profile."""
