@@ -57,15 +57,26 @@ class Box:
         """Another box, given in this one's terms."""
         return type(self)(self.place(centre), self.across * across, self.aspect)
 
+    def scaled(self, factor: float) -> Self:
+        """The same box in an image that is this many times as large."""
+        half_pixel = 0.5 + 0.5j
+        centre = (self.centre + half_pixel) * factor - half_pixel
+        return type(self)(centre, self.across * factor, self.aspect)
+
     def distance(self, other: Self) -> float:
         """How far the other's corners are from these, as a root mean square in box widths."""
         turn = abs(other.across / self.across - 1) * np.hypot(1, self.aspect) / 2
         return float(np.hypot(abs(self.local(other.centre)), turn))
 
-    def share_inside(self, image: Image) -> float:
-        """How much of the box the image covers, from 0 to 1."""
-        steps = (np.arange(12) + 0.5) / 12 - 0.5
-        return float(inside(self.place(steps + 1j * self.aspect * steps[:, None]), image).mean())
+    def towards(self, other: Self, share: float) -> Self:
+        """The box that lies this share of the way to the other."""
+        return self.part(share * self.local(other.centre), (other.across / self.across) ** share)
+
+    def covered(self, shape: tuple[int, ...], width: int = 16) -> NDArray[np.bool_]:
+        """Which pixels of `sample` an image of this shape covers."""
+        height = round(width * self.aspect)
+        x, y = np.arange(width) - (width - 1) / 2, np.arange(height) - (height - 1) / 2
+        return inside(self.place((x + 1j * y[:, None]) / width), shape)
 
     def sample(self, image: Image, width: int, border: int = cv2.BORDER_CONSTANT) -> Image:
         """What is in the box, upright and this many pixels wide."""
@@ -79,8 +90,8 @@ class Box:
         return cv2.warpAffine(image, matrix, (width, height), flags=flags, borderMode=border)
 
 
-def inside(points: Points, image: Image) -> NDArray[np.bool_]:
-    """Which of the points lie in the image."""
-    rows, columns = image.shape[:2]
+def inside(points: Points, shape: tuple[int, ...]) -> NDArray[np.bool_]:
+    """Which of the points lie in an image of this shape."""
+    rows, columns = shape[:2]
     x, y = points.real, points.imag
     return np.asarray((x >= 0) & (x <= columns - 1) & (y >= 0) & (y <= rows - 1))

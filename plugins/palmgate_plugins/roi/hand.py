@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from palmgate_plugins.roi.box import Box, Points
+from palmgate.values import Trait
+from palmgate_plugins.roi.box import Box, Points, inside
 
 WRIST, INDEX_BASE, LITTLE_BASE = 0, 5, 17
 
@@ -18,6 +19,8 @@ PALM_WEIGHTS = np.array([0.3, 1, 1, 1, 1])
 STEADY = [0, 1, 2, 3, 5, 6, 9, 10, 13, 14, 17, 18]
 """The landmarks around which the model was taught to be shown a hand."""
 
+PLAIN_FACING, PLAIN_FACING_IN_PART = 0.4, 0.72
+
 
 @dataclass(frozen=True, eq=False)
 class Hand:
@@ -26,8 +29,8 @@ class Hand:
     points: Points
     presence: float
     """Its belief that this is a hand, from 0 to 1."""
-    rightness: float
-    """Its belief that this is a right hand, from 0 to 1."""
+    facing: float
+    """From -1 for surely the back of the hand to 1 for surely the palm."""
     tracked: bool = False
 
     @property
@@ -35,10 +38,11 @@ class Hand:
         """Where its valley line should be."""
         return valley_line(self.points)
 
-    @property
-    def facing(self) -> float:
-        """From -1 for surely the back to 1 for surely the palm. A mirror changes nothing."""
-        return (1 - 2 * self.rightness) * (1 if thumb_on_left(self.points) else -1)
+    def shows_other_side(self, trait: Trait, shape: tuple[int, ...]) -> bool:
+        """Whether it plainly has the wrong side to the camera, in a frame of this shape."""
+        # Without the thumb and the nails, one side looks much like the other.
+        least = PLAIN_FACING if inside(self.points, shape).all() else PLAIN_FACING_IN_PART
+        return (self.facing if trait is Trait.KNUCKLE else -self.facing) > least
 
 
 def thumb_on_left(points: Points) -> bool:
@@ -64,3 +68,8 @@ def view_of(points: Points) -> Box:
     width, height = np.ptp(upright.real), np.ptp(upright.imag)
     centre = complex(upright.real.min() + width / 2, upright.imag.min() + 0.4 * height)
     return Box(complex(centre * turn), complex(2 * max(width, height) * turn))
+
+
+def view_above(line: Box) -> Box:
+    """The box in which to look for the hand that has this valley line."""
+    return line.part(0.46j, 5.1)

@@ -4,13 +4,14 @@ import os
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 
 import cv2
 import numpy as np
 
 from palmgate.values import Floats, Image
 from palmgate_plugins.roi.box import Box, as_points
-from palmgate_plugins.roi.hand import Hand
+from palmgate_plugins.roi.hand import Hand, thumb_on_left
 from palmgate_plugins.roi.scene import Scene
 
 DETECTOR_PX = 192
@@ -21,6 +22,7 @@ ANCHOR_GRIDS = ((24, 2), (12, 6))
 WHITE = 0.9
 """The level to which the brightest part of a dim view is raised, up to MOST_GAIN times."""
 MOST_GAIN = 12.0
+SHARPENING, SHARPENING_SIGMA_PX = 1.5, 4
 
 
 @contextmanager
@@ -102,6 +104,19 @@ class Landmarker:
 
     def read(self, scene: Scene, view: Box) -> Hand:
         """The hand in the view."""
-        joints, presence, rightness, _ = self._network.run(scene.sample(view, LANDMARKS_PX))
-        points = view.place(as_points(joints.reshape(21, 3)) / LANDMARKS_PX - 0.5 - 0.5j)
-        return Hand(points, float(presence[0]), float(rightness[0]))
+        hand = self._read(scene.sample(view, LANDMARKS_PX))
+        return replace(hand, points=view.place(hand.points))
+
+    def facings(self, scene: Scene, view: Box) -> list[float]:
+        """Two more opinions on which side shows, with nails and creases made plainer."""
+        picture = scene.sample(view, LANDMARKS_PX)
+        soft = cv2.GaussianBlur(picture, (0, 0), SHARPENING_SIGMA_PX)
+        sharp = cv2.addWeighted(picture, 1 + SHARPENING, soft, -SHARPENING, 0)
+        return [self._read(each).facing for each in (sharp, cv2.flip(sharp, 1))]
+
+    def _read(self, picture: Image) -> Hand:
+        joints, presence, right, _ = self._network.run(picture)
+        points = as_points(joints.reshape(21, 3)) / LANDMARKS_PX - 0.5 - 0.5j
+        # A right palm and the back of a left hand have the thumb on the right.
+        facing = (2 * right[0] - 1) * (-1 if thumb_on_left(points) else 1)
+        return Hand(points, float(presence[0]), float(facing))

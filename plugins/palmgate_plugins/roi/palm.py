@@ -1,38 +1,48 @@
-"""The default palm finder: landmarks and valleys, each making up for the other."""
+"""The default palm finder: landmarks and valleys, each making up for the other.
+
+Landmarks need no plain background and no gaps between the fingers. Valleys need no fingertips,
+and are the steadier of the two. Where both see the same palm, the crop lies between them.
+"""
+
+import math
+from itertools import islice
 
 from palmgate.plugin import Kind, Plugin, hookimpl
-from palmgate.values import Hint, Image, Sighting, Trait
+from palmgate.values import Hint, Sighting, Trait
+from palmgate_plugins.roi.hand import view_above
+from palmgate_plugins.roi.model_finder import ModelFinder
 from palmgate_plugins.roi.models import ModelOptions
 from palmgate_plugins.roi.palm_frame import palm_sighting
 from palmgate_plugins.roi.scene import Scene
-from palmgate_plugins.roi.search import HandSearch
-from palmgate_plugins.roi.valleys import valley_lines
+from palmgate_plugins.roi.valleys import outlines
+
+VALLEYS_SHARE = 0.5
+AGREEMENT = 0.25
+"""How far apart, in lengths of the valley line, the two may be before the valleys are ignored."""
+TRUSTED_PRESENCE = 0.95
+"""Landmarks that disagree with the valleys need this much to prevail."""
 
 
-class PalmFinder:
+class PalmFinder(ModelFinder):
     """Finds a palm on any background, and in a scanner that shows no fingertips."""
 
     trait = Trait.PALM
 
-    def __init__(self, options: ModelOptions) -> None:
-        self._search = HandSearch(options.models)
-
-    def prepare(self, download: bool) -> None:
-        """Load the hand models."""
-        self._search.prepare(download)
-
-    def find(self, frame: Image, previous: Sighting | None = None) -> Sighting | Hint:
-        """The palm in the frame."""
-        scene = Scene(frame)
-        if scene.blank:
-            return scene.why_empty()
-        hand = self._search.find(scene, previous)
-        if hand:
-            line = next(valley_lines(scene), None)
-            agreed = line and line.distance(hand.line) < 0.3
-            return palm_sighting(scene, line if line and agreed else hand.line, hand)
-        line = next(filter(None, valley_lines(scene)), None)
-        return palm_sighting(scene, line) if line else scene.why_empty()
+    def _find(self, scene: Scene, previous: Sighting | None) -> Sighting | Hint | None:
+        tries = outlines(scene)
+        outline = next(filter(None, islice(tries, 1)), None)
+        hand = self._search.find(scene, previous, outline and view_above(outline.line))
+        if hand is None:
+            outline = outline or next(filter(None, tries), None)
+            return outline and palm_sighting(scene, outline.line, skin=outline.mask)
+        if outline is None:
+            return palm_sighting(scene, hand.line, hand)
+        gap = outline.line.distance(hand.line) / AGREEMENT
+        if gap > 1 and hand.presence < TRUSTED_PRESENCE:
+            return palm_sighting(scene, outline.line, skin=outline.mask)
+        # The share fades rather than stops, so that crops don't jump as the fingers close.
+        line = hand.line.towards(outline.line, VALLEYS_SHARE * math.exp(-(gap**4)))
+        return palm_sighting(scene, line, hand)
 
 
 @hookimpl

@@ -1,7 +1,8 @@
 """The canonical frame of a palm, which hangs from the line between the outer finger valleys."""
 
-from palmgate.values import Crop, Hint, Sighting, Trait
+from palmgate.values import Hint, Image, Sighting, Trait
 from palmgate_plugins.roi.box import Box, as_pairs
+from palmgate_plugins.roi.cutting import cut
 from palmgate_plugins.roi.hand import Hand
 from palmgate_plugins.roi.scene import Scene
 
@@ -11,19 +12,20 @@ DROP = 0.78
 """From the valley line down to the core's centre."""
 LEAST_SIDE_PX = 56
 LEAST_IN_VIEW = 0.55
-SURELY_BACK = -0.3
 
 
-def palm_sighting(scene: Scene, line: Box, hand: Hand | None = None) -> Sighting | Hint:
+def palm_sighting(
+    scene: Scene, line: Box, hand: Hand | None = None, skin: Image | None = None
+) -> Sighting | Hint:
     """The palm below a valley line, or why it can't be used."""
-    core = line.part(1j * DROP, SIDE)
-    if hand and hand.facing < SURELY_BACK:
+    core, shape = line.part(1j * DROP, SIDE), scene.frame.shape
+    if hand and hand.shows_other_side(Trait.PALM, shape):
         return Hint.WRONG_SIDE
-    if core.share_inside(scene.frame) < LEAST_IN_VIEW:
+    if core.covered(shape).mean() < LEAST_IN_VIEW:
         return Hint.OUT_OF_VIEW
     if core.width < LEAST_SIDE_PX:
         return Hint.TOO_FAR
-    crop = Crop.cut(scene.frame, core.corners, Trait.PALM)
+    crop = cut(scene.frame, core, Trait.PALM, skin=skin)
     if hand is None:
         return Sighting((crop,), (core.corners,))
     return Sighting((crop,), (core.corners,), as_pairs(hand.points), hand.tracked)

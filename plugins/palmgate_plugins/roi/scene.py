@@ -40,8 +40,7 @@ class Scene:
     def sample(self, box: Box, width: int, border: int = cv2.BORDER_CONSTANT) -> Image:
         """What is in the box, upright and this many pixels wide, with little aliasing."""
         image, factor = self.shrunk(1.3 * box.width / width)
-        centre = (box.centre + 0.5 + 0.5j) / factor - 0.5 - 0.5j
-        return Box(centre, box.across / factor, box.aspect).sample(image, width, border)
+        return box.scaled(1 / factor).sample(image, width, border)
 
     @property
     def blank(self) -> bool:
@@ -65,8 +64,3 @@ class Scene:
         if brightest < DARK_LEVEL:
             return Hint.TOO_DARK
         return Hint.TOO_BRIGHT if darkest > BRIGHT_LEVEL else Hint.NO_HAND
-
-
-def enlarged(points: complex, factor: int) -> complex:
-    """Where points of a halving lie in the frame."""
-    return (points + 0.5 + 0.5j) * factor - 0.5 - 0.5j

@@ -7,26 +7,42 @@ import numpy as np
 
 from palmgate.values import Image
 
-LEAST_CONTRAST = 6
+LEAST_CONTRAST, LEAST_REDNESS = 6, 20
 """Grey levels between a hand and its background."""
 
-LEVELS = (0.3, 0.5, 0.15)
-"""Where to cut, from the background's grey (0) to the hand's (1). Fingers fade at their edges."""
+LEVELS_OF_REDNESS = (0.5,)
+LEVELS_ON_DARK = (0.3, 0.5, 0.15)
+LEVELS_ON_LIGHT = (0.5, 0.7, 0.3)
+"""Where to cut, from the background's grey (0) to the hand's (1).
+
+Against the dark, fingers fade at their edges. Against the light, they cast shadows.
+"""
+
+MOST_RIM = 0.7
+"""What takes up more of the frame's edge than this is the background."""
+
+
+def _contrasts(image: Image) -> Iterator[tuple[Image, tuple[float, ...], int]]:
+    """Pictures in which skin may be the bright part, with their levels and least contrast."""
+    if image.ndim == 3:
+        blue, _, red = cv2.split(image)
+        yield cv2.subtract(red, blue), LEVELS_OF_REDNESS, LEAST_REDNESS
+    else:
+        blue = red = image
+    yield red, LEVELS_ON_DARK, LEAST_CONTRAST
+    yield cv2.bitwise_not(blue), LEVELS_ON_LIGHT, LEAST_CONTRAST
 
 
 def silhouettes(image: Image) -> Iterator[Image]:
     """Masks in which 1 may be the hand. Only its shape can tell which is right."""
-    channels = cv2.split(image)
-    # Skin is reddish: brightest in red against the dark, and darkest in blue against the light.
-    sides = [channels[-1], cv2.bitwise_not(channels[0])]
-    rim = np.concatenate([sides[0][0], sides[0][-1], sides[0][:, 0], sides[0][:, -1]])
-    if np.median(rim) > sides[0].mean() and np.median(rim) > 0.8 * sides[0].max():
-        sides.reverse()
-    for side in sides:
+    for side, levels, least in _contrasts(image):
         smooth = cv2.GaussianBlur(side, (3, 3), 0)
         _, split = cv2.threshold(smooth, 0, 1, cv2.THRESH_BINARY | cv2.THRESH_OTSU)
         hand, background = cv2.mean(smooth, split)[0], cv2.mean(smooth, 1 - split)[0]
-        if hand - background >= LEAST_CONTRAST:
-            for level in LEVELS:
-                cut = background + level * (hand - background)
-                yield cv2.threshold(smooth, cut, 1, cv2.THRESH_BINARY)[1]
+        if hand - background < least:
+            continue
+        for level in levels:
+            cut = background + level * (hand - background)
+            _, mask = cv2.threshold(smooth, cut, 1, cv2.THRESH_BINARY)
+            if np.concatenate([mask[0], mask[-1], mask[:, 0], mask[:, -1]]).mean() <= MOST_RIM:
+                yield mask

@@ -12,68 +12,36 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from palmgate.values import Floats, Image
+from palmgate.values import Image
 from palmgate_plugins.roi.box import Box, Points, as_points, inside
-from palmgate_plugins.roi.scene import Scene, enlarged
+from palmgate_plugins.roi.scene import Scene
 from palmgate_plugins.roi.silhouette import silhouettes
 
 WORKING_PX = 256
 LEAST_RADIUS_PX = 10
 STEP = 0.02
 """The spacing of points along the outline."""
-REACH = 22
-"""Steps along the outline to either side of a valley."""
-NEAR = 9
-"""Steps within which a valley is the nearest point."""
-LEAST_BEND_RAD = 0.7
-SHARP_BEND_RAD = 1.0
-NEAREST, FARTHEST = 0.8, 1.9
+NEAR, REACH = 9, 20
+"""Steps along the outline: within which a valley is the nearest point, and to its walls' ends."""
+NEAREST, FARTHEST = 0.8, 2.2
 """From the circle's centre to a valley."""
-FLOOR = 0.06
+LEAST_BEND_RAD = 0.6
+LEAST_OUTER_BEND_RAD = 1.25
+"""How far the walls turn away from the palm. A scanner's peg can make the middle valley flat."""
+FLOOR = 0.08
 """The lowest part of a valley, whose middle is taken as its position."""
-MOST_VALLEYS = 9
+MOST_VALLEYS = 10
 """An outline with more is no hand's."""
+MOST_MISFIT = 1.4
 
 
-def valley_lines(scene: Scene) -> Iterator[Box | None]:
-    """For each silhouette, the box on the line between the outer valleys with the fingers up."""
-    image, factor = scene.at_least(WORKING_PX)
-    for mask in silhouettes(image):
-        line = _valley_line(mask)
-        yield line and Box(enlarged(line.centre, factor), line.across * factor)
+class Outline(NamedTuple):
+    """A hand that was found by its valleys."""
 
-
-def _valley_line(mask: Image) -> Box | None:
-    centre, radius = _largest_circle(mask)
-    if radius < LEAST_RADIUS_PX:
-        return None
-    valleys = []
-    for contour in cv2.findContours(mask, cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)[0]:
-        if len(contour) > radius:
-            outline = _evenly((as_points(contour.reshape(-1, 2)) - centre) / radius)
-            valleys += _valleys(outline)
-    if len(valleys) > MOST_VALLEYS:
-        return None
-    fits = [_fit(*three) for three in combinations(valleys, 3)]
-    for _, line in sorted((fit for fit in fits if fit), key=lambda fit: fit[0]):
-        line = Box(centre, radius).part(line.centre, line.across)
-        if _has_palm(mask, line):
-            return line
-    return None
-
-
-def _largest_circle(mask: Image) -> tuple[complex, float]:
-    # Closing keeps dark creases from splitting the palm.
-    solid = cv2.morphologyEx(mask[::2, ::2], cv2.MORPH_CLOSE, np.ones((2, 2), np.uint8))
-    framed = cv2.copyMakeBorder(solid, 1, 1, 1, 1, cv2.BORDER_CONSTANT)
-    _, radius, _, (x, y) = cv2.minMaxLoc(cv2.distanceTransform(framed, cv2.DIST_L2, 5))
-    return 2 * complex(x - 1, y - 1), 2 * radius
-
-
-def _evenly(outline: Points) -> Points:
-    closed = np.append(outline, outline[0])
-    along = np.append(0, np.cumsum(abs(np.diff(closed))))
-    return np.interp(np.arange(0, along[-1], STEP), along, closed)
+    line: Box
+    """Its top edge is as long as the line between the outer valleys; its centre is that line's."""
+    mask: Image
+    """The silhouette, at a smaller size."""
 
 
 class Valley(NamedTuple):
@@ -83,8 +51,45 @@ class Valley(NamedTuple):
     lowest: complex
     opening: complex
     """The way it faces."""
-    sharp: bool
-    """Whether it turns right round, as opposed to a flat gap where a scanner has a peg."""
+    bend: float
+
+
+def outlines(scene: Scene) -> Iterator[Outline | None]:
+    """For each silhouette of the scene, the hand in it."""
+    image, factor = scene.at_least(WORKING_PX)
+    for mask in silhouettes(image):
+        line = _valley_line(mask)
+        yield line and Outline(line.scaled(factor), mask)
+
+
+def _valley_line(mask: Image) -> Box | None:
+    circle = _largest_circle(mask)
+    if circle.width < LEAST_RADIUS_PX:
+        return None
+    valleys = []
+    for contour in cv2.findContours(mask, cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)[0]:
+        if len(contour) > circle.width:
+            valleys += _valleys(_evenly(circle.local(as_points(contour.reshape(-1, 2)))))
+            if len(valleys) > MOST_VALLEYS:
+                return None
+    fits = filter(None, (_fit(three, valleys) for three in combinations(valleys, 3)))
+    lines = (circle.part(line.centre, line.across) for _, line in sorted(fits, key=lambda f: f[0]))
+    return next((line for line in lines if _is_hand(mask, line)), None)
+
+
+def _largest_circle(mask: Image) -> Box:
+    """As a box that is one radius wide."""
+    # Closing keeps dark creases from splitting the palm.
+    solid = cv2.morphologyEx(mask[::2, ::2], cv2.MORPH_CLOSE, np.ones((2, 2), np.uint8))
+    framed = cv2.copyMakeBorder(solid, 1, 1, 1, 1, cv2.BORDER_CONSTANT)
+    _, radius, _, (x, y) = cv2.minMaxLoc(cv2.distanceTransform(framed, cv2.DIST_L2, 5))
+    return Box(2 * complex(x - 1, y - 1), 2 * radius)
+
+
+def _evenly(outline: Points) -> Points:
+    closed = np.append(outline, outline[0])
+    along = np.append(0, np.cumsum(abs(np.diff(closed))))
+    return np.asarray(np.interp(np.arange(0, along[-1], STEP), along, closed))
 
 
 def _valleys(outline: Points) -> list[Valley]:
@@ -93,62 +98,79 @@ def _valleys(outline: Points) -> list[Valley]:
     ring = np.concatenate([outline[-REACH:], outline, outline[:REACH]])
     distance = abs(ring)
     nearest = cv2.erode(distance[None], np.ones((1, 2 * NEAR + 1), np.uint8))[0]
+    dips = (distance == nearest) & (distance > NEAREST) & (distance < FARTHEST)
     valleys, last = [], -REACH
-    for at in REACH + np.flatnonzero(
-        ((distance == nearest) & (distance > NEAREST) & (distance < FARTHEST))[REACH:-REACH]
-    ):
+    for at in REACH + np.flatnonzero(dips[REACH:-REACH]):
         lowest = complex(ring[at])
-        # Each pair of arms bends by an angle, which is positive where the outline is hollow.
-        arms = [(ring[at - steps] - lowest, ring[at + steps] - lowest) for steps in (NEAR, REACH)]
-        bends = [np.pi - sum(abs(cmath.phase(arm / lowest)) for arm in pair) for pair in arms]
-        if max(bends) > LEAST_BEND_RAD and at - last >= NEAR:
-            stretch = ring[at - NEAR : at + NEAR + 1]
-            valleys.append(Valley(stretch, lowest, sum(arms[0]), bends[0] > SHARP_BEND_RAD))
+        walls = ring[at - REACH] - lowest, ring[at + REACH] - lowest
+        bend = np.pi - sum(abs(cmath.phase(wall / lowest)) for wall in walls)
+        if bend > LEAST_BEND_RAD and at - last >= REACH:
+            valleys.append(Valley(ring[at - REACH : at + REACH + 1], lowest, sum(walls), bend))
             last = at
     return valleys
 
 
-def _fit(*three: Valley) -> tuple[float, Box] | None:
+def _fit(three: tuple[Valley, ...], valleys: list[Valley]) -> tuple[float, Box] | None:
     """How unlike a hand's these three valleys are, and their line. None if wholly unlike."""
     left, middle, right = sorted(three, key=lambda one: cmath.phase(one.lowest / three[0].lowest))
     a, b = left.lowest, right.lowest
-    if not (left.sharp and right.sharp and 0.6 < abs(b - a) < 1.8):
+    if min(left.bend, right.bend) < LEAST_OUTER_BEND_RAD or not 0.6 < abs(b - a) < 1.8:
         return None
     for _ in range(2):
         a, b = _bottom(left, b - a), _bottom(right, b - a)
     line = Box((a + b) / 2, b - a)
-    between, palm = line.local(_bottom(middle, b - a)), line.local(0)
-    facing = max(abs(cmath.phase(1j * outer.opening / line.across)) for outer in (left, right))
+    between, palm = line.local(middle.lowest), line.local(0)
+    # Four valleys in a row are the thumb's and the fingers'.
+    skipped = sum(
+        0 < cmath.phase(other.lowest / a) < cmath.phase(b / a)
+        and other.bend > LEAST_OUTER_BEND_RAD
+        and abs(other.lowest - middle.lowest) > 0.3
+        for other in valleys
+        if other is not left and other is not right
+    )
     errors = (
-        between.real / 0.2,
-        (between.imag + 0.12) / 0.28,
-        palm.real / 1.0,
-        np.log(line.width / 1.1) / 0.6,
-        facing / 1.6,
+        between.real / (0.12 + max(0, between.imag + 0.05)),
+        max(0, between.imag) / 0.45,
+        min(0, between.imag + 0.2) / 0.8,  # Fingers that touch make a valley seem higher.
+        palm.real / 0.5,
+        np.log(line.width / 1.2) / 0.5,
+        max(abs(cmath.phase(1j * outer.opening / line.across)) for outer in (left, right)) / 1.6,
+        skipped,
     )
     misfit = float(np.linalg.norm(errors))
-    return (misfit, line) if misfit < 1.3 and palm.imag > 0.4 else None
+    return (misfit, line) if misfit < MOST_MISFIT and palm.imag > 0.4 else None
 
 
 def _bottom(valley: Valley, across: complex) -> complex:
     depth = (valley.stretch * abs(across) / across).imag
-    weights = np.maximum(0, depth - depth.max() + FLOOR)
+    # Only the part around the lowest point: a short finger's far side may go lower still.
+    depth -= depth[REACH - NEAR : REACH + NEAR + 1].max()
+    weights = np.clip(depth + FLOOR, 0, FLOOR)
+    weights[:REACH] *= np.cumprod(weights[REACH - 1 :: -1] > 0)[::-1] | (
+        np.arange(REACH) >= REACH - NEAR
+    )
+    weights[REACH:] *= np.cumprod(weights[REACH:] > 0) | (np.arange(REACH + 1) <= NEAR)
     return complex(weights @ valley.stretch / weights.sum())
 
 
-def _has_palm(mask: Image, line: Box) -> bool:
-    """Whether the silhouette is solid below the valleys, and ends to the side of them."""
+def _grid(x: list[float], y: list[float]) -> Points:
+    return (np.array(x) + 1j * np.array(y)[:, None]).ravel()
 
-    def filled(x: Floats, y: Floats) -> float:
-        points = line.place(x + 1j * y[:, None])
-        points = points[inside(points, mask)]
-        return (
-            float(mask[points.imag.astype(int), points.real.astype(int)].mean())
-            if points.size
-            else 0
-        )
 
-    palm = filled(np.linspace(-0.5, 0.5, 8), np.linspace(0.15, 1.2, 8))
-    beside = filled(np.array([-1.5, -1.35, 1.35, 1.5]), np.linspace(0.2, 0.6, 4))
-    fingers = [filled(x + np.linspace(-0.1, 0.1, 3), np.array([-0.2, -0.28])) for x in (-0.3, 0.3)]
-    return palm > 0.9 and beside < 0.7 and min(fingers) > 0.3
+# Where to test a silhouette, in lengths of the valley line from its middle.
+PALM = _grid([-0.5, -0.3, -0.1, 0.1, 0.3, 0.5], [0.25, 0.4, 0.55, 0.7, 0.85, 1.0, 1.15])
+BESIDE = _grid([-1.5, -1.35, 1.35, 1.5], [0.2, 0.35, 0.5])
+FINGER = _grid([0.15, 0.25, 0.35, 0.45], [-0.12, -0.2])
+
+
+def _is_hand(mask: Image, line: Box) -> bool:
+    """Whether the silhouette has fingers above the valleys, and below them a palm that ends."""
+
+    def filled(places: Points, unseen: float = 0) -> float:
+        points = line.place(places)
+        seen = points[inside(points, mask.shape)]
+        solid = mask[seen.imag.astype(int), seen.real.astype(int)].sum()
+        return float(solid + unseen * (points.size - seen.size)) / points.size
+
+    fingers = min(filled(FINGER, unseen=1), filled(-FINGER.conj(), unseen=1))
+    return filled(PALM, unseen=1) > 0.85 and filled(BESIDE) < 0.7 and fingers > 0.1
