@@ -45,17 +45,11 @@ def _match_panel(gate: Gate, name: str, probe: Probe) -> list[Image]:
     samples, pipeline = gate.recogniser.samples, gate.pipeline
     person = gate.people.named(name).id
     index = samples.index(person)
-    pairs = [
-        (pipeline.score([features], [reference])[0, 0], crop, features, int(sample), reference)
-        for sample, part, reference in zip(
-            index.samples, index.parts, samples.features(index), strict=True
-        )
-        for crop, features in zip(probe.crops, probe.features, strict=True)
-        if crop.part == part
-    ]
-    if not pairs:
+    references = samples.features(index)
+    if (pair := pipeline.closest(probe, index.parts.tolist(), references)) is None:
         return []
-    _, crop, features, sample, reference = max(pairs, key=lambda pair: pair[0])
+    crop, features = probe.crops[pair[0]], probe.features[pair[0]]
+    sample, reference = int(index.samples[pair[1]]), references[pair[1]]
     left, right = (_core(each, pipeline.trait) for each in (crop, samples.crop(sample, person)))
     panel = _joined([_captioned(left, "This image"), _captioned(right, "The closest sample")])
     if isinstance(pipeline.matcher, Explains):

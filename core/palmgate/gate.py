@@ -50,7 +50,7 @@ class Gate:
         return image if isinstance(image, Probe | Hint) else self.pipeline.look(read_frame(image))
 
     def enroll(self, name: str, images: Shots) -> Enrolment:
-        """Store images of one hand, skipping unusable ones. A known name gains samples or a hand."""
+        """Store images of one hand, skipping unusable ones. A known name keeps what it had."""
         name, shots = clean_name(name), _listed(images)
         check_image_count(len(shots))
         probes, hints = self._look_at_all(shots)

@@ -1,7 +1,7 @@
 """The way of a frame: ROI, quality checks and extractors, and the matcher that follows them."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from time import perf_counter
 
@@ -86,6 +86,18 @@ class Pipeline:
         if scores.shape != (len(probes), len(references)) or not np.isfinite(scores).all():
             raise RuntimeError(f"{self.name}: the matcher must give a finite score for each pair")
         return scores
+
+    def closest(
+        self, probe: Probe, parts: Sequence[str], references: Sequence[Features]
+    ) -> tuple[int, int] | None:
+        """The numbers of the probe's crop and the reference of its part that are most alike."""
+        pairs = [
+            (self.score([probe.features[number]], [references[other]])[0, 0], number, other)
+            for number, crop in enumerate(probe.crops)
+            for other, part in enumerate(parts)
+            if crop.part == part
+        ]
+        return max(pairs)[1:] if pairs else None
 
     def weigh(self, weights: tuple[float, ...]) -> None:
         """Give a fusing matcher the weights that calibration derived."""

@@ -68,7 +68,7 @@ def test_a_known_name_gains_samples_or_a_hand(gate):
         (lambda: [photo(0, 5)], EnrolmentError, "already enrolled as 'ada'"),
         (lambda: [empty_scene()], NoUsableHandError, "no usable image"),
         (lambda: [photo(1), "missing.png"], InputError, "missing.png"),
-        (lambda: [], EnrolmentError, "1 to 50"),
+        (list, EnrolmentError, "1 to 50"),
         (lambda: [photo(1)] * 51, EnrolmentError, "1 to 50"),
     ],
 )

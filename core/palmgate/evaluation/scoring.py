@@ -138,7 +138,7 @@ class _Trier:
                 if crop.part == part
             ]
             if crops:
-                references = [self.references[row] for row in rows]
+                references = [self.references[row] for row in rows.tolist()]
                 scores = self.reader.pipeline.score([crop[1] for crop in crops], references)
                 for (line, _), values in zip(crops, scores, strict=True):
                     line[rows] = values

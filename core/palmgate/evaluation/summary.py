@@ -51,9 +51,10 @@ class Summary:
     def lines(self) -> list[tuple[str, str]]:
         """The figures in words, for the terminal and the report."""
         low, high = self.eer_interval
+        interval = f"95% interval {low:.3%} to {high:.3%}" if high else "no pair out of order"
         lines = [
             ("Recogniser", self.recogniser),
-            ("Equal error rate", f"{self.eer:.3%} (95% interval {low:.3%} to {high:.3%})"),
+            ("Equal error rate", f"{self.eer:.3%} ({interval})"),
             ("Rank-1", f"{self.rank1:.2%}"),
             ("Images refused", _share(sum(self.refused.values()), self.images)),
             *(

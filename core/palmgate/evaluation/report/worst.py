@@ -45,15 +45,16 @@ def _pair(run: Evaluation, entry: Entry, column: int, score: float, accepted: bo
     enrolled = [each for each in run.dataset.enrolments if each.hand == hand]
     probe, *references = run.reader([entry, *enrolled])
     assert isinstance(probe, Probe)
-    candidates = [
-        (pipeline.score([features], [other_features])[0, 0], source.label, crop, other_crop)
+    samples = [
+        (source.label, crop, features)
         for source, reference in zip(enrolled, references, strict=True)
         if isinstance(reference, Probe)
-        for other_crop, other_features in zip(reference.crops, reference.features, strict=True)
-        for crop, features in zip(probe.crops, probe.features, strict=True)
-        if crop.part == other_crop.part
+        for crop, features in zip(reference.crops, reference.features, strict=True)
     ]
-    _, label, *crops = max(candidates, key=lambda candidate: candidate[0])
+    labels, others, features = zip(*samples, strict=True)
+    pair = pipeline.closest(probe, [crop.part for crop in others], features)
+    assert pair is not None
+    label, crops = labels[pair[1]], (probe.crops[pair[0]], others[pair[1]])
     cores = (crop.core(*CORE_SIZE_PX[pipeline.trait]) for crop in crops)
     jpegs = (cv2.imencode(".jpg", core)[1].tobytes() for core in cores)
     pictures = tuple(data_address("image/jpeg", jpeg) for jpeg in jpegs)
