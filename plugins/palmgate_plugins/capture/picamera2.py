@@ -14,6 +14,7 @@ BGR = "RGB888"
 WAIT_S = 2.0
 BUFFERS = 4
 WIDTH_STEP_PX = 32
+FARTHEST_FOCUS_CM = 200
 WHOLE_FIELD = 0.98
 """The share of the widest mode's area from which a sensor mode counts as uncropped."""
 
@@ -28,7 +29,7 @@ class PiCameraOptions(Options):
     """Which camera, as `rpicam-hello --list-cameras` numbers them."""
     width: int = Field(default=1152, ge=320, le=2560)
     """The frame's width in pixels. Its height follows from the sensor's shape."""
-    focus_cm: float = Field(default=20, ge=3, le=200)
+    focus_cm: float = Field(default=20, ge=3, le=FARTHEST_FOCUS_CM)
     """The distance to the hand, for a lens with a motor. `palmgate doctor --focus` measures it."""
     exposure_ms: float | None = Field(default=None, ge=0.05, le=50)
     """A fixed exposure time. Without one it is automatic, and favours short times."""
@@ -48,7 +49,9 @@ class PiCamera:
         library, number = _library(), self._options.camera
         try:
             # Asking first matters: each Picamera2() that fails leaks a file descriptor.
-            if number >= len(library.global_camera_info()):
+            # USB cameras come last in the list, and have none of the controls that are set here.
+            ribbon = [each for each in library.global_camera_info() if "/usb" not in each["Id"]]
+            if number >= len(ribbon):
                 raise CameraError(
                     f"no Pi camera {number} was found; switch off, reseat the ribbon cable, "
                     "and check with `rpicam-hello --list-cameras`"
@@ -88,7 +91,7 @@ class PiCamera:
             dioptres = float(camera.capture_metadata(wait=WAIT_S)["LensPosition"])
         except Exception as error:
             raise CameraError(f"the Pi camera can't focus ({error!r}); check its cable") from error
-        if not focused or dioptres < 100 / 200:
+        if not focused or dioptres < 100 / FARTHEST_FOCUS_CM:
             raise CameraError("the camera found nothing near to focus on; hold a lit hand still")
         return 100 / dioptres
 
