@@ -10,8 +10,8 @@ from palmgate_plugins.liveness.likeness import likeness, pattern
 from palmgate_plugins.liveness.strokes import Strokes
 
 LONGEST_LAPSE_S = 0.6
-LEAST_LIKENESS = 0.45
-OPEN_GAP = 0.55
+LEAST_LIKENESS = 0.64
+OPEN_GAP = 1.6
 
 
 class FingerMotionCheck:

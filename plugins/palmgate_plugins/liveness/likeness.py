@@ -8,8 +8,9 @@ from palmgate.values import Crop, Floats, resized
 HEIGHT_PX = 80
 BAND_SIGMAS_PX = (0.9, 2.0)
 CONTRAST_SIGMA_PX = 5.0
+BLOCK_PX = 20
 PLAY_PX = 10
-"""How far the crop may wander over the skin."""
+"""How far each block may wander: the skin creases and shifts as the fingers move."""
 
 
 def pattern(crop: Crop) -> Floats:
@@ -23,6 +24,10 @@ def pattern(crop: Crop) -> Floats:
 
 
 def likeness(first: Floats, second: Floats) -> float:
-    """The correlation of two patterns where they fit best."""
-    middle = second[PLAY_PX:-PLAY_PX, PLAY_PX:-PLAY_PX]
-    return float(cv2.matchTemplate(first, middle, cv2.TM_CCOEFF_NORMED).max())
+    """The mean correlation of the second pattern's blocks, each where it fits the first best."""
+    window = BLOCK_PX + 2 * PLAY_PX
+    tops, lefts = (range(0, side - window + 1, BLOCK_PX) for side in first.shape)
+    inner = np.s_[PLAY_PX:-PLAY_PX, PLAY_PX:-PLAY_PX]
+    windows = [np.s_[top : top + window, left : left + window] for top in tops for left in lefts]
+    fits = (cv2.matchTemplate(first[at], second[at][inner], cv2.TM_CCOEFF_NORMED) for at in windows)
+    return float(np.mean([fit.max() for fit in fits]))

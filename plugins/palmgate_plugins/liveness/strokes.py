@@ -1,53 +1,60 @@
-"""Finds strokes in the measured gaps: fingers that part or come together, by way of poses between."""
+"""Finds strokes: fingers that part or come together, by way of the poses between."""
 
 from collections import deque
 
 import numpy as np
+from numpy.typing import NDArray
 
+from palmgate.values import Floats
 from palmgate_plugins.liveness.gaps import Gaps
 
 LEAST_GAPS = 2
-"""A pleat in a print can swallow one gap, so at least this many of the three must move at once."""
-LEAST_TRAVEL = 0.35
-"""How much a gap must change, in finger widths."""
+"""A pleat in a print can swallow one gap, so this many of the three must move at once."""
+LEAST_TRAVEL = np.log(1.28)
+"""The factor by which the distance between two fingers must change. Its errors are factors too."""
 LARGEST_STEP = 0.7
-"""The share of a stroke that may happen between two frames. A change of photos takes all of it."""
-LARGEST_SETBACK = 0.1
-"""How far a gap may fall back during a stroke, in finger widths."""
-WIDTH_PLAY = 1.3
-"""The factor by which a finger's width may vary. Edges that vary more are something else's."""
+"""The share of a stroke that may pass between two frames. A change of photos takes all of it."""
+LARGEST_SETBACK = np.log(1.08)
+"""How far the fingers may fall back during a stroke."""
+WIDTH_PLAY = np.log(1.25)
+"""Edges that make a finger wider or narrower than this belong to something else."""
 LONGEST_S = 2.5
 MOST_FRAMES = 150
 
 
 class Strokes:
-    """The recent gaps of one hand."""
+    """The recent gaps of one hand, and the strokes that it has made."""
 
     def __init__(self) -> None:
-        self._recent: deque[tuple[float, Gaps]] = deque(maxlen=MOST_FRAMES)
+        self._times: deque[float] = deque(maxlen=MOST_FRAMES)
+        self._logs: deque[Floats] = deque(maxlen=MOST_FRAMES)
         self.opened = self.closed = False
 
     def add(self, gaps: Gaps, seconds: float) -> None:
         """Take in a frame, and note any stroke that ends with it."""
-        self._recent.append((seconds, gaps))
-        while seconds - self._recent[0][0] > LONGEST_S:
-            self._recent.popleft()
-        back = [each for _, each in reversed(self._recent)]
-        widths = np.array([each.widths for each in back])
-        steady = abs(np.log(widths / gaps.widths)) < np.log(WIDTH_PLAY)
-        usable = steady[:, 1:] & steady[:, :-1]
-        both = np.array([(each.seen, each.modelled) for each in back])
-        for sign in (1, -1):
-            moved = np.zeros(usable.shape, bool)
-            for gap in range(3):
-                rows = np.flatnonzero(usable[:, gap])
-                if len(rows) < 3 or rows[0]:
-                    continue
-                travel = sign * (both[0, :, gap] - both[rows, :, gap])
-                steps = np.maximum.accumulate(np.diff(travel, axis=0, prepend=0))
-                setback = np.maximum.accumulate(np.maximum.accumulate(travel) - travel)
-                good = (travel >= LEAST_TRAVEL) & (steps <= LARGEST_STEP * travel)
-                moved[rows, gap] = (good & (setback <= LARGEST_SETBACK)).all(axis=1)
-            if (moved.sum(axis=1) >= LEAST_GAPS).any():
-                self.opened |= sign > 0
-                self.closed |= sign < 0
+        self._times.appendleft(seconds)
+        self._logs.appendleft(np.log([gaps.seen, gaps.modelled, gaps.widths[:-1], gaps.widths[1:]]))
+        recent = np.array(self._logs)[seconds - np.array(self._times) <= LONGEST_S]
+        changes = (recent[0] - recent).transpose(2, 0, 1)
+        self.opened |= _is_stroke(changes)
+        self.closed |= _is_stroke(-changes)
+
+
+def _is_stroke(changes: Floats) -> bool:
+    """Whether enough gaps have widened since one and the same earlier frame."""
+    return bool((np.sum([_widened(gap) for gap in changes], axis=0) >= LEAST_GAPS).any())
+
+
+def _widened(changes: Floats) -> NDArray[np.bool_]:
+    """For each frame, newest first: has the gap grown steadily since, by both measures?
+
+    A row holds the changes since that frame: seen, modelled, and the two fingers' widths.
+    """
+    usable = (abs(changes[:, 2:]) < WIDTH_PLAY).all(axis=1) & np.isfinite(changes).all(axis=1)
+    travel = changes[usable, :2]
+    step = np.maximum.accumulate(np.diff(travel, axis=0, prepend=0))
+    setback = np.maximum.accumulate(np.maximum.accumulate(travel) - travel)
+    steady = (step <= LARGEST_STEP * travel) & (setback <= LARGEST_SETBACK)
+    widened = np.zeros(len(changes), bool)
+    widened[usable] = (steady & (travel >= LEAST_TRAVEL)).all(axis=1)
+    return widened
