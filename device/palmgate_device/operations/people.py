@@ -1,15 +1,14 @@
 """Operations on one person."""
 
-import shutil
 from collections.abc import Iterable
 from datetime import date
 
 from palmgate.errors import InputError, UnknownPersonError
 from palmgate_device.operations.clerk import Clerk
-from palmgate_device.records.backup import DAMAGED_FOLDER, sweep_scratch
 from palmgate_device.records.credentials import Credential
 from palmgate_device.records.panel import PanelCredential
 from palmgate_device.records.profiles import Profile
+from palmgate_device.records.traces import remove_traces
 from palmgate_device.records.vocabulary import Event
 
 
@@ -42,9 +41,7 @@ class PeopleOperations(Clerk):
         with self._changing(name, Event.PERSON_ERASED) as person:
             self.records.log.forget(person.name)
             self.records.people.remove(name)
-        # Nobody can be taken out of a database that can't be read, so all of it goes.
-        shutil.rmtree(self.records.store.data_dir / DAMAGED_FOLDER, ignore_errors=True)
-        sweep_scratch(self.records.store.data_dir)
+        remove_traces(self.records.store)
 
     def remove_hands(self, name: str) -> None:
         """Erase a person's samples and their consent to them, and keep the rest."""

@@ -29,10 +29,7 @@ _FILE_NAMES = re.compile(rf"{DATABASE_FILE}|{KEY_FILE}|[^/\0]+\.calibration\.jso
 def pack(store: Store, passphrase: str) -> Iterator[bytes]:
     """Take a snapshot now, and give its encrypted chunks as they are asked for."""
     check_passphrase(passphrase)
-    ((size,),) = store.rows(
-        "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"
-    )
-    Reserve(store.data_dir).require_room(size, "for a backup's snapshot")
+    Reserve(store.data_dir).require_room(store.path.stat().st_size, "for a backup's snapshot")
     with store.errors(), scratch(store.data_dir) as folder, ExitStack() as opened:
         # Streaming from the database itself would keep erasures in its journal meanwhile.
         with closing(sqlite3.connect(folder / DATABASE_FILE)) as snapshot:

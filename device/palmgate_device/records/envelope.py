@@ -27,7 +27,7 @@ _PASSES, _MEMORY_KIB, _LANES = 3, 64 * 1024, 4
 def check_passphrase(passphrase: str) -> None:
     if len(passphrase) < MIN_PASSPHRASE_LENGTH:
         raise InputError(
-            f"a passphrase needs at least {MIN_PASSPHRASE_LENGTH} characters; try four or five words"
+            f"a passphrase needs at least {MIN_PASSPHRASE_LENGTH} characters; try a few words"
         )
 
 

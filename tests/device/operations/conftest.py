@@ -1,0 +1,3 @@
+from support.office import clock, office
+
+__all__ = ["clock", "office"]
