@@ -16,11 +16,11 @@ from palmgate_plugins.roi.palm_frame import palm_sighting
 from palmgate_plugins.roi.scene import Scene
 from palmgate_plugins.roi.valleys import outlines
 
-VALLEYS_SHARE = 0.5
-AGREEMENT = 0.25
+VALLEYS_SHARE = 0.6
+AGREEMENT = 0.2
 """How far apart, in lengths of the valley line, the two may be before the valleys are ignored."""
-TRUSTED_PRESENCE = 0.95
-"""Landmarks that disagree with the valleys need this much to prevail."""
+TRUSTED_PRESENCE = 0.92
+"""Below this the model may be inventing fingers for the stumps that a scanner shows."""
 
 
 class PalmFinder(ModelFinder):
@@ -32,14 +32,13 @@ class PalmFinder(ModelFinder):
         tries = outlines(scene)
         outline = next(filter(None, islice(tries, 1)), None)
         hand = self._search.find(scene, previous, outline and view_above(outline.line))
-        if hand is None:
+        if hand is None or hand.presence < TRUSTED_PRESENCE:
             outline = outline or next(filter(None, tries), None)
-            return outline and palm_sighting(scene, outline.line, skin=outline.mask)
-        if outline is None:
-            return palm_sighting(scene, hand.line, hand)
+            if outline:
+                return palm_sighting(scene, outline.line, skin=outline.mask)
+        if hand is None or outline is None:
+            return hand and palm_sighting(scene, hand.line, hand)
         gap = outline.line.distance(hand.line) / AGREEMENT
-        if gap > 1 and hand.presence < TRUSTED_PRESENCE:
-            return palm_sighting(scene, outline.line, skin=outline.mask)
         # The share fades rather than stops, so that crops don't jump as the fingers close.
         line = hand.line.towards(outline.line, VALLEYS_SHARE * math.exp(-(gap**4)))
         return palm_sighting(scene, line, hand)

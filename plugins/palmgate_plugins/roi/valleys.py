@@ -33,6 +33,9 @@ FLOOR = 0.08
 MOST_VALLEYS = 10
 """An outline with more is no hand's."""
 MOST_MISFIT = 1.4
+USUAL_PALM_WIDTH = 1.8
+"""In lengths of the valley line, just below it."""
+WIDTH_SHARE = 0.7
 
 
 class Outline(NamedTuple):
@@ -59,7 +62,7 @@ def outlines(scene: Scene) -> Iterator[Outline | None]:
     image, factor = scene.at_least(WORKING_PX)
     for mask in silhouettes(image):
         line = _valley_line(mask)
-        yield line and Outline(line.scaled(factor), mask)
+        yield line and Outline(_fitted_to_palm(mask, line).scaled(factor), mask)
 
 
 def _valley_line(mask: Image) -> Box | None:
@@ -146,10 +149,8 @@ def _bottom(valley: Valley, across: complex) -> complex:
     # Only the part around the lowest point: a short finger's far side may go lower still.
     depth -= depth[REACH - NEAR : REACH + NEAR + 1].max()
     weights = np.clip(depth + FLOOR, 0, FLOOR)
-    weights[:REACH] *= np.cumprod(weights[REACH - 1 :: -1] > 0)[::-1] | (
-        np.arange(REACH) >= REACH - NEAR
-    )
-    weights[REACH:] *= np.cumprod(weights[REACH:] > 0) | (np.arange(REACH + 1) <= NEAR)
+    for wall in (weights[REACH + NEAR :], weights[REACH - NEAR :: -1]):
+        wall *= np.cumprod(wall > 0)
     return complex(weights @ valley.stretch / weights.sum())
 
 
@@ -174,3 +175,15 @@ def _is_hand(mask: Image, line: Box) -> bool:
 
     fingers = min(filled(FINGER, unseen=1), filled(-FINGER.conj(), unseen=1))
     return filled(PALM, unseen=1) > 0.85 and filled(BESIDE) < 0.7 and fingers > 0.1
+
+
+def _fitted_to_palm(mask: Image, line: Box) -> Box:
+    """The line, stretched towards what the palm's width suggests: spread fingers lengthen it."""
+    samples = 120
+    band = Box(line.place(0.3j), 3 * line.across, aspect=0.08)
+    # Beyond the frame counts as skin, so that a palm that is cut off has no width.
+    skin = band.sample(1 - mask, samples) == 0
+    left, right = skin[:, samples // 2 - 1 :: -1], skin[:, samples // 2 :]
+    widths = (left.cumprod(axis=1).sum(axis=1) + right.cumprod(axis=1).sum(axis=1)) * 3 / samples
+    ratio = float(np.median(widths)) / USUAL_PALM_WIDTH
+    return line.part(0, ratio**WIDTH_SHARE) if 0.72 < ratio < 1.15 else line
