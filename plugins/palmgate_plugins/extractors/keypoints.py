@@ -5,6 +5,7 @@ from pydantic import Field
 
 from palmgate.values import CORE_SIZE_PX, Arrays, Crop, Floats, Image, Trait
 from palmgate_plugins.extractors.enhance import EnhanceOptions, enhanced
+from palmgate_plugins.extractors.texture import textured
 
 HEIGHT_PX = 128
 SHORTEST_DESCRIPTOR = 1e-6
@@ -24,9 +25,20 @@ def frame_size(trait: Trait) -> tuple[int, int]:
     return round(width * HEIGHT_PX / height), HEIGHT_PX
 
 
-def prepared(crop: Crop, trait: Trait, options: EnhanceOptions) -> Image:
-    """The crop's core at that size, enhanced."""
-    return enhanced(crop.core(*frame_size(trait)), options.enhance)
+class Skin:
+    """A crop's core at that size, ready for a detector."""
+
+    def __init__(self, crop: Crop, trait: Trait, options: KeypointOptions) -> None:
+        core = crop.core(*frame_size(trait))
+        self.image = enhanced(core, options.enhance)
+        self._textured = textured(core)
+        self._max_points = options.max_points
+
+    def choose(self, points: Floats) -> Image:
+        """The row numbers to keep, of rows of x, y that are sorted strongest first."""
+        rows, columns = self.image.shape
+        x, y = np.clip(np.rint(points), 0, (columns - 1, rows - 1)).astype(np.intp).T
+        return np.flatnonzero(self._textured[y, x])[: self._max_points]
 
 
 def keypoints(points: Floats, descriptors: Floats) -> Arrays:

@@ -12,7 +12,7 @@ from pydantic import Field
 from palmgate.contracts import KEYPOINTS
 from palmgate.plugin import Kind, Plugin, hookimpl
 from palmgate.values import Arrays, Crop, Floats, Image, Trait
-from palmgate_plugins.extractors.keypoints import KeypointOptions, keypoints, prepared
+from palmgate_plugins.extractors.keypoints import KeypointOptions, Skin, keypoints
 from palmgate_plugins.extractors.lbp_codes import codes, uniform_bins
 
 SMOOTHING_SIGMA_PX = 1.0
@@ -21,8 +21,6 @@ CELLS = 3
 PATCH_PX = CELLS * CELL_PX
 MARK_SIGMA_PX = 2.0
 MARK_WINDOW_PX = 5
-FAINTEST_MARK_LEVELS = 0.05
-"""The least Laplacian at a patch's centre. Flat skin has no patches, as they would all be alike."""
 
 
 class LbpOptions(KeypointOptions):
@@ -41,25 +39,26 @@ class Lbp:
 
     def extract(self, crop: Crop) -> Arrays:
         options = self._options
-        image = prepared(crop, self._trait, options).astype(np.float32)
-        corners = _patch_corners(image)[: options.max_points]
+        skin = Skin(crop, self._trait, options)
+        image = skin.image.astype(np.float32)
+        centres = _marks(image)
+        centres = centres[skin.choose(centres)]
         smooth = cv2.GaussianBlur(image, (0, 0), SMOOTHING_SIGMA_PX)
         bins = self._bins[codes(smooth, options.neighbours, options.radius)]
-        counts = _histograms(bins, corners, int(self._bins.max()) + 1)
+        counts = _histograms(bins, centres - PATCH_PX // 2, int(self._bins.max()) + 1)
         # The root keeps the commonest patterns from ruling the distance (Hellinger's distance).
-        return keypoints(corners + PATCH_PX // 2, np.sqrt(counts, dtype=np.float32))
+        return keypoints(centres, np.sqrt(counts, dtype=np.float32))
 
 
-def _patch_corners(image: Floats) -> Image:
-    """Left and top of each whole patch on a peak of the absolute Laplacian, strongest first."""
+def _marks(image: Floats) -> Image:
+    """The x, y of each peak of the absolute Laplacian with room for a patch, strongest first."""
     marks = np.abs(cv2.Laplacian(cv2.GaussianBlur(image, (0, 0), MARK_SIGMA_PX), -1))
     window = np.ones((MARK_WINDOW_PX, MARK_WINDOW_PX), np.uint8)
     window[MARK_WINDOW_PX // 2, MARK_WINDOW_PX // 2] = 0
-    # Strictly greater: along an even stripe no place differs from the next.
-    peaks = (marks > cv2.dilate(marks, window)) & (marks > FAINTEST_MARK_LEVELS)
+    peaks = marks > cv2.dilate(marks, window)
     inner = np.s_[PATCH_PX // 2 : -(PATCH_PX // 2), PATCH_PX // 2 : -(PATCH_PX // 2)]
-    top, left = np.nonzero(peaks[inner])
-    return np.column_stack([left, top])[np.argsort(-marks[inner][top, left], kind="stable")]
+    y, x = np.add(np.nonzero(peaks[inner]), PATCH_PX // 2)
+    return np.column_stack([x, y])[np.argsort(-marks[y, x], kind="stable")]
 
 
 def _histograms(bins: Image, corners: Image, count: int) -> Image:

@@ -8,7 +8,7 @@ import numpy as np
 from palmgate.contracts import KEYPOINTS
 from palmgate.plugin import Kind, Plugin, hookimpl
 from palmgate.values import Arrays, Crop, Trait
-from palmgate_plugins.extractors.keypoints import KeypointOptions, keypoints, prepared
+from palmgate_plugins.extractors.keypoints import KeypointOptions, Skin, keypoints
 
 # OpenCV's own thresholds, 0.04 and 10, are for scenes. Creases are faint, and shaped like edges.
 CONTRAST_THRESHOLD = 0.01
@@ -28,19 +28,21 @@ class Sift:
     kind = KEYPOINTS
 
     def extract(self, crop: Crop) -> Arrays:
-        image = prepared(crop, self.trait, self.options)
+        skin = Skin(crop, self.trait, self.options)
         sift = cv2.SIFT.create(contrastThreshold=CONTRAST_THRESHOLD, edgeThreshold=EDGE_THRESHOLD)
         # The full key makes the order independent of how OpenCV's threads shared the work.
-        found = sorted(sift.detect(image, None), key=lambda k: (-k.response, k.pt, k.angle))
+        found = sorted(sift.detect(skin.image, None), key=lambda k: (-k.response, k.pt, k.angle))
         if self._upright:
             # A place with two dominant directions was found twice.
             found = list({point.pt: point for point in found}.values())
             for point in found:
                 point.angle = 0
-        if not found:
+        points = np.array([point.pt for point in found]).reshape(-1, 2)
+        chosen = skin.choose(points)
+        if not len(chosen):
             return keypoints(np.empty((0, 2)), np.empty((0, DESCRIPTOR_LENGTH)))
-        kept, descriptors = sift.compute(image, found[: self.options.max_points])
-        return keypoints(np.array([point.pt for point in kept]), descriptors)
+        _, descriptors = sift.compute(skin.image, [found[row] for row in chosen])
+        return keypoints(points[chosen], descriptors)
 
     @property
     def _upright(self) -> bool:

@@ -7,7 +7,7 @@ import numpy as np
 from palmgate.contracts import KEYPOINTS
 from palmgate.plugin import Kind, Plugin, hookimpl
 from palmgate.values import Arrays, Crop, Trait, resized
-from palmgate_plugins.extractors.keypoints import KeypointOptions, keypoints, prepared
+from palmgate_plugins.extractors.keypoints import KeypointOptions, Skin, keypoints
 from palmgate_plugins.extractors.surf_descriptors import descriptors, orientations
 from palmgate_plugins.extractors.surf_points import interest_points
 
@@ -29,11 +29,15 @@ class Surf:
     kind = KEYPOINTS
 
     def extract(self, crop: Crop) -> Arrays:
-        core = prepared(crop, self.trait, self.options)
-        image = resized(core, ZOOM * core.shape[1], ZOOM * core.shape[0])
-        points = interest_points(image, OCTAVES, WEAKEST_RESPONSE)[: self.options.max_points]
+        skin = Skin(crop, self.trait, self.options)
+        rows, columns = skin.image.shape
+        image = resized(skin.image, ZOOM * columns, ZOOM * rows)
+        found = interest_points(image, OCTAVES, WEAKEST_RESPONSE)
+        places = (found[:, :2] + 0.5) / ZOOM - 0.5
+        chosen = skin.choose(places)
+        points = found[chosen]
         angles = np.zeros(len(points)) if self.options.upright else orientations(image, points)
-        return keypoints((points[:, :2] + 0.5) / ZOOM - 0.5, descriptors(image, points, angles))
+        return keypoints(places[chosen], descriptors(image, points, angles))
 
 
 @hookimpl
