@@ -145,6 +145,8 @@ class _Checker:
                 raise InputError(f"{field.replace('_', ' ')}: {error}") from error
 
         name = clean_name(" ".join(cells["name"].split()))
+        if not any(map(str.isalnum, name)):
+            raise InputError(f"{name!r} is not a name; delete the row")
         known = self._known.get(folded_name(name))
         self._once("name", folded_name(name), line)
         row = RosterRow(

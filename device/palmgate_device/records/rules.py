@@ -3,6 +3,7 @@
 import json
 from dataclasses import astuple, dataclass
 from datetime import date
+from typing import Literal
 
 from palmgate.errors import InputError
 from palmgate.store.database import Store
@@ -102,7 +103,11 @@ class Rules:
             raise InputError(f"no holiday starts on {first}")
         self._store.rows("DELETE FROM holidays WHERE first = ?", [first.isoformat()])
 
-    def _id(self, noun: str, name: str) -> int:
+    def refuse_taken(self, noun: Literal["schedule", "group"], name: str) -> None:
+        if self._store.rows(f"SELECT 1 FROM {noun}s WHERE folded_name = ?", [folded_name(name)]):
+            raise InputError(f"there is a {noun} named {name!r} already; choose another name")
+
+    def _id(self, noun: Literal["schedule", "group"], name: str) -> int:
         rows = self._store.rows(
             f"SELECT id FROM {noun}s WHERE folded_name = ?", [folded_name(name)]
         )

@@ -90,7 +90,7 @@ def _range(text: str, line: str) -> tuple[int, int]:
         raise InputError(f"{line!r}: the hours are empty; a whole day is 00:00-24:00")
     # '9-5' means nine to five, and read as an overnight span would open the door all night.
     halves = bool(times[3]) + bool(times[6])
-    maybe_afternoon = end < start < 13 * 60 and not times[4].startswith("0")
+    maybe_afternoon = end < start < 13 * 60 and len(text) < len("00:00-00:00")
     if halves == 1 or (halves == 0 and maybe_afternoon):
         raise InputError(f"{line!r}: morning or evening? Use the 24-hour clock, as in 09:00-17:00")
     return start, end if end > start else end + DAY_MINUTES

@@ -1,7 +1,7 @@
 from datetime import date, datetime, timedelta
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from palmgate.errors import InputError
@@ -36,6 +36,7 @@ def schedule(office, hours, **options):
 
 
 @given(st.lists(spans, min_size=1, max_size=8))
+@example([Span(0, 12 * 60, DAY_MINUTES + 11 * 60)])
 def test_hours_read_back_as_they_are_described(some):
     assert parse_hours("; ".join(describe_hours(some))) == tuple(sorted(set(some)))
 
