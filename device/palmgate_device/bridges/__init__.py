@@ -1,0 +1,1 @@
+"""Optional links to the building: MQTT, an OSDP access panel, and monitoring."""

@@ -1,0 +1,1 @@
+"""A health endpoint and Prometheus metrics."""

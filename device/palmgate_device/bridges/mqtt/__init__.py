@@ -1,0 +1,1 @@
+"""MQTT, in the shape that Home Assistant discovers."""

@@ -1,0 +1,1 @@
+"""OSDP: the terminal as a card reader on an access panel's bus."""

@@ -1,0 +1,1 @@
+"""`palmgate doctor`: what is wrong with an installation, and how to mend it."""
