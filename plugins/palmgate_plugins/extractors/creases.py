@@ -1,38 +1,137 @@
-"""Crease fields: how strongly the skin is creased at each place, in each of six directions."""
+"""Crease maps: the skin's lines at four scales, with every place and direction equally loud.
+
+All palms share a few deep lines, and all knuckles a stack of parallel folds. Dividing each
+direction by its own local strength turns those down, and the faint creases that cross them up.
+It also removes the lighting and the camera's contrast.
+"""
+
+from typing import Any
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
-from palmgate.plugin import Kind, Options, Plugin, hookimpl
-from palmgate.values import Arrays, Crop, Trait
+from palmgate.plugin import Kind, Plugin, hookimpl
+from palmgate.values import Arrays, Crop, Floats, Image, Trait, resized
+from palmgate_plugins.extractors.enhance import Enhancement, EnhanceOptions, enhanced
 
 CREASES = "creases"
-ORIENTATIONS = 6
-SIZE_PX = {Trait.PALM: (128, 128), Trait.KNUCKLE: (176, 88)}
-CELL_PX = 4
+"""The kind of features: int8 maps, named and sized as in MAP_SIZES. Creases are negative."""
+
+MAP_SIZES = {
+    Trait.PALM: {"outline": (20, 20), "coarse": (32, 32), "medium": (56, 56), "fine": (96, 96)},
+    Trait.KNUCKLE: {"outline": (32, 16), "coarse": (48, 24), "medium": (80, 40), "fine": (144, 72)},
+}
+"""Width and height in cells. Each map covers the same skin."""
+
+LEVELS_PER_UNIT = 32
+"""The root mean square of a map of skin, which leaves four of them before clipping."""
+
+TRIM = 0.025
+"""The share of the core left out on each side: ready-made crops often have a seam there."""
+BLACK_LEVELS = 4
+"""Added before the logarithm, which would otherwise blow up the noise in the shadows."""
+SHADING_SIGMA_CELLS = 1.0
+CONTRAST_SIGMA_CELLS = 2.0
+FAINTEST_CONTRAST = 1e-3
+"""Relative to the brightness. Flat and saturated areas fall below it, and stay empty."""
+DIRECTIONS = 8
+DIRECTION_SHARPNESS = 20
+"""The power of the cosine that picks a direction. Neighbours cross at about two thirds."""
+WAVELENGTH_CELLS = 3.2
+BANDWIDTH = 0.45
+"""The standard deviation of the filters in the natural logarithm of the frequency."""
+STRENGTH_SIGMA_CELLS = 3.0
+WEAKEST_DIRECTION = 0.05
+"""Relative to the local contrast. A direction that is absent is not turned up to full strength."""
+SUM_OF_DIRECTIONS = 3.7
+"""The root mean square of the sum. Neighbours overlap, so it exceeds the root of DIRECTIONS."""
+
+
+class CreasesOptions(EnhanceOptions):
+    """The options of the `creases` extractor."""
+
+    enhance: Enhancement = "none"
+    """`light` or `full` enhances the crop first. The maps even out light and contrast anyway."""
 
 
 class Creases:
-    """Describes a crop by whitened Gabor responses."""
+    """Describes a crop by its crease maps."""
 
     kind = CREASES
 
-    def __init__(self, options: Options, trait: Trait) -> None:
-        self._size = SIZE_PX[trait]
-        angles = np.arange(ORIENTATIONS) * np.pi / ORIENTATIONS
-        kernels = [cv2.getGaborKernel((17, 17), 2.5, a, 9, 0.5, 0, cv2.CV_32F) for a in angles]
-        self._kernels = [kernel - kernel.mean() for kernel in kernels]
+    def __init__(self, options: CreasesOptions, trait: Trait) -> None:
+        self._enhance = options.enhance
+        self._scales = {name: _Scale(*size) for name, size in MAP_SIZES[trait].items()}
 
     def extract(self, crop: Crop) -> Arrays:
-        """The field of the crop's core."""
-        light = np.log(crop.core(*self._size).astype(np.float32) + 4)
-        field = np.dstack([cv2.filter2D(light, -1, kernel) for kernel in self._kernels])
-        field = field[CELL_PX // 2 :: CELL_PX, CELL_PX // 2 :: CELL_PX]
-        field /= np.sqrt(cv2.GaussianBlur(field * field, (0, 0), 9 / CELL_PX)) + 1e-3
-        return {"field": np.rint(127 * np.tanh(field)).astype(np.int8)}
+        """The crease maps of the crop's core."""
+        skin = enhanced(_skin(crop), self._enhance)
+        # The logarithm turns light, which multiplies, into an offset that the filters ignore.
+        light = np.log(skin.astype(np.float32) + BLACK_LEVELS)
+        return {name: scale.crease_map(light) for name, scale in self._scales.items()}
+
+
+def _skin(crop: Crop) -> Image:
+    rows, columns = crop.image.shape
+    share = (crop.margin + TRIM) / (1 + 2 * crop.margin)
+    top, left = round(rows * share), round(columns * share)
+    return crop.image[top : rows - top, left : columns - left]
+
+
+class _Scale:
+    """The filters for one size of map."""
+
+    def __init__(self, width: int, height: int) -> None:
+        self._size = width, height
+        self._filters = _log_gabor_spectra(width, height)
+        down, across = (
+            gaussian_rows(np.arange(side), side, STRENGTH_SIGMA_CELLS) for side in (height, width)
+        )
+        self._down = down / down.sum(axis=1, keepdims=True)
+        self._across = (across / across.sum(axis=1, keepdims=True)).T.copy()
+
+    def crease_map(self, light: Floats) -> NDArray[Any]:
+        spectrum = cv2.dft(_even_contrast(resized(light, *self._size)))
+        inverse = cv2.DFT_SCALE | cv2.DFT_REAL_OUTPUT
+        lines = np.array(
+            [cv2.idft(cv2.mulSpectrums(spectrum, one, 0), flags=inverse) for one in self._filters]
+        )
+        lines /= np.sqrt(self._down @ (lines * lines) @ self._across + WEAKEST_DIRECTION**2)
+        levels = lines.sum(axis=0) * (LEVELS_PER_UNIT / SUM_OF_DIRECTIONS)
+        rounded: Floats = np.rint(levels).clip(-127, 127)
+        return rounded.astype(np.int8)
+
+
+def _even_contrast(light: Floats) -> Floats:
+    detail = light - cv2.GaussianBlur(light, (0, 0), SHADING_SIGMA_CELLS)
+    power = cv2.GaussianBlur(detail * detail, (0, 0), CONTRAST_SIGMA_CELLS)
+    even: Floats = detail / np.sqrt(power + FAINTEST_CONTRAST**2)
+    return even
+
+
+def _log_gabor_spectra(width: int, height: int) -> list[Floats]:
+    """Even filters (Field, 1987) that keep white noise at its strength, packed for OpenCV."""
+    frequency = np.fft.fftfreq(width) + 1j * np.fft.fftfreq(height)[:, None]
+    detuning = np.log(np.maximum(np.abs(frequency) * WAVELENGTH_CELLS, 1e-9))
+    band = np.exp(-0.5 * (detuning / BANDWIDTH) ** 2)
+    angles = np.arange(DIRECTIONS)[:, None, None] * np.pi / DIRECTIONS
+    gains = band * np.cos(np.angle(frequency) - angles) ** DIRECTION_SHARPNESS
+    gains /= np.sqrt(np.mean(gains**2, axis=(1, 2), keepdims=True))
+    return [cv2.dft(kernel) for kernel in np.fft.ifft2(gains).real.astype(np.float32)]
+
+
+def gaussian_rows(centres: Floats, length: int, sigma: float) -> Floats:
+    """A Gaussian around each centre, so that one matrix product blurs a whole stack of maps."""
+    distance = np.abs(centres[:, None] - np.arange(length)) / sigma
+    # Cutting the tails off keeps denormal numbers, which are slow, out of the products.
+    weights = np.where(distance < 4, np.exp(-0.5 * distance**2), 0)
+    rows: Floats = (weights / (sigma * np.sqrt(2 * np.pi))).astype(np.float32)
+    return rows
 
 
 @hookimpl
 def palmgate_plugin() -> Plugin:
     """Register the extractor."""
-    return Plugin(Kind.EXTRACTOR, "creases", "Dense fields of crease directions", Creases)
+    summary = "Maps of the skin's creases at four scales"
+    return Plugin(Kind.EXTRACTOR, "creases", summary, Creases, CreasesOptions, version=2)
