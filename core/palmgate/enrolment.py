@@ -1,6 +1,6 @@
 """Enrolment: the checks that keep one hand to one name, and the transaction that stores it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
 
@@ -48,7 +48,10 @@ class Enroller:
         self._pipeline, self._store, self._recogniser = pipeline, store, recogniser
         self._people, self._samples = People(store), recogniser.samples
 
-    def enroll(self, name: str, probes: Sequence[Probe]) -> Enrolment:
+    def enroll(
+        self, name: str, probes: Sequence[Probe], then: Callable[[Enrolment], None] | None = None
+    ) -> Enrolment:
+        """Check and store. What `then` writes is part of the same transaction."""
         check_image_count(len(probes))
         if not self.one_hand(probes):
             raise EnrolmentError("the images are not all of one hand; enrol each hand by itself")
@@ -69,7 +72,10 @@ class Enroller:
             for probe in probes:
                 for crop, features in zip(probe.crops, probe.features, strict=True):
                     self._samples.add(person.id, target, crop, features)
-            return Enrolment(self._people.named(name), added, new_hand=hand is None)
+            enrolment = Enrolment(self._people.named(name), added, new_hand=hand is None)
+            if then:
+                then(enrolment)
+            return enrolment
 
     def one_hand(self, probes: Sequence[Probe]) -> bool:
         """Whether a chain of matching pairs links all the probes."""

@@ -1,6 +1,6 @@
 """The Python API: enrol, verify and identify from images."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
@@ -49,14 +49,16 @@ class Gate:
         """Find and describe the hand in an image."""
         return image if isinstance(image, Probe | Hint) else self.pipeline.look(read_frame(image))
 
-    def enroll(self, name: str, images: Shots) -> Enrolment:
+    def enroll(
+        self, name: str, images: Shots, then: Callable[[Enrolment], None] | None = None
+    ) -> Enrolment:
         """Store images of one hand, skipping unusable ones. A known name keeps what it had."""
         name, shots = clean_name(name), _listed(images)
         check_image_count(len(shots))
         probes, hints = self._look_at_all(shots)
         if not probes:
             raise NoUsableHandError(f"no usable image, so nothing was stored. {hints[0][1].advice}")
-        return replace(self.enroller.enroll(name, probes), skipped=tuple(hints))
+        return replace(self.enroller.enroll(name, probes, then), skipped=tuple(hints))
 
     def verify(self, name: str, images: Shots) -> Decision:
         """Is this that person? Several images count as one attempt."""

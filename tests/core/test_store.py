@@ -62,6 +62,20 @@ def test_removal_leaves_nothing_in_the_database_or_its_journal(gate):
         assert door.verify("ben", photo(1, 5)).accepted
 
 
+def test_a_removed_name_leaves_no_copy_in_pages_that_were_split(tmp_path):
+    people = People(store := Store(tmp_path))
+    store.rows("PRAGMA synchronous=OFF")
+    names = [f"<{number * 7919 % 1201} {'x' * (number % 90)}>" for number in range(1200)]
+    with store.transaction():
+        for name in names:
+            people.ensure(name)
+    with store.transaction():
+        for name in names[::2]:
+            people.remove(name)
+    files = on_disk(tmp_path)
+    assert [name for name in names if name.encode() in files] == names[1::2]
+
+
 @pytest.mark.parametrize(
     "tampering",
     [

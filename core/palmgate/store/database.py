@@ -27,6 +27,7 @@ class Store:
         self.data_dir = data_dir
         self.path = data_dir / DATABASE_FILE
         self._erased = False
+        self._to_rewrite: set[str] = set()
         with self.errors():
             make_private_folder(data_dir)
             with _alone_in(data_dir):
@@ -74,14 +75,22 @@ class Store:
                 raise
             finally:
                 erased, self._erased = self._erased, False
+                tables, self._to_rewrite = self._to_rewrite, set()
+            for table in tables:
+                self._rewrite(table)
             if erased:
                 self._empty_journal()
 
-    def erase(self, sql: str, values: Sequence[object] = ()) -> None:
-        """Run a statement whose old content must not stay anywhere in the files."""
+    def erase(self, sql: str, values: Sequence[object] = (), rewrite: Sequence[str] = ()) -> None:
+        """Run a statement whose old content must not stay anywhere in the files.
+
+        SQLite leaves copies of short rows that it has moved in a page's unused part, even with
+        secure_delete. The tables in `rewrite` are written afresh, which clears those too.
+        """
         with self.transaction():
             self.db.execute(sql, values)
             self._erased = True
+            self._to_rewrite.update(rewrite)
 
     @contextmanager
     def errors(self) -> Iterator[None]:
@@ -111,6 +120,18 @@ class Store:
             raise StoreError(f"{self.path}: made by a newer release; upgrade Palmgate to open it")
         if pending:
             steps.apply(self.db)
+
+    def _rewrite(self, table: str) -> None:
+        """Emptying a table zeroes its pages. VACUUM would too, but would rewrite everything."""
+        self.rows("PRAGMA foreign_keys=0")
+        try:
+            with self.transaction():
+                rows = self.rows(f"SELECT * FROM {table}")
+                self.rows(f"DELETE FROM {table}")
+                slots = ", ".join("?" * len(self.db[table].columns))
+                self.db.conn.executemany(f"INSERT INTO {table} VALUES ({slots})", rows)
+        finally:
+            self.rows("PRAGMA foreign_keys=1")
 
     def _empty_journal(self) -> None:
         """Deleted rows stay readable in the write-ahead log until it is truncated."""

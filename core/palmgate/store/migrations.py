@@ -4,6 +4,10 @@ from sqlite_utils import Database, Migrations
 
 migrations = Migrations("palmgate")
 
+# When SQLite moves a row's head to another page it may leave a copy behind, which secure_delete
+# never clears. A page of padding pushes the secret into overflow pages, which are never moved.
+_SEALED_COLUMNS = "padding BLOB NOT NULL DEFAULT (zeroblob(4096)), sealed BLOB NOT NULL"
+
 
 @migrations()
 def people_hands_and_samples(db: Database) -> None:
@@ -20,18 +24,18 @@ def people_hands_and_samples(db: Database) -> None:
             person_id INTEGER NOT NULL REFERENCES people ON DELETE CASCADE,
             trait TEXT NOT NULL)""",
         "CREATE INDEX hands_by_person ON hands (person_id, trait)",
-        """CREATE TABLE samples (
+        f"""CREATE TABLE samples (
             id INTEGER PRIMARY KEY AUTOINCREMENT,
             hand_id INTEGER NOT NULL REFERENCES hands ON DELETE CASCADE,
             part TEXT NOT NULL,
             margin REAL NOT NULL,
-            sealed BLOB NOT NULL)""",
+            {_SEALED_COLUMNS})""",
         "CREATE INDEX samples_by_hand ON samples (hand_id, part)",
         *(
             f"""CREATE TABLE {cache} (
                 sample_id INTEGER PRIMARY KEY REFERENCES samples ON DELETE CASCADE,
                 stamp TEXT NOT NULL,
-                sealed BLOB NOT NULL)"""
+                {_SEALED_COLUMNS})"""
             for cache in ("features", "sketches")
         ),
         *(

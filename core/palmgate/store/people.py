@@ -65,7 +65,7 @@ class People:
 
     def remove(self, name: str) -> None:
         """Erase a person, and every row in any table that refers to them."""
-        self._store.erase("DELETE FROM people WHERE id = ?", [self.named(name).id])
+        self._store.erase("DELETE FROM people WHERE id = ?", [self.named(name).id], ["people"])
 
     def remove_hands(self, name: str) -> None:
         """Erase a person's hands and samples, and keep the person."""

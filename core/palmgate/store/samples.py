@@ -90,7 +90,8 @@ class Samples:
             for table, content in contents.items():
                 stamp = self._stamps[table]
                 self._store.rows(
-                    f"INSERT OR REPLACE INTO {table} SELECT id, ?, ? FROM samples WHERE id = ?",
+                    f"""INSERT OR REPLACE INTO {table} (sample_id, stamp, sealed)
+                        SELECT id, ?, ? FROM samples WHERE id = ?""",
                     [stamp, self._vault.seal(content, table, sample, person, stamp), sample],
                 )
 

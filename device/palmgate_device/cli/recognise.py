@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from palmgate_device.cli.common import AsJson, Exit, Site, counted, say, say_json, warn
+from palmgate_device.cli.office import operations
 
 if TYPE_CHECKING:
     from palmgate.decision import Decision
@@ -20,14 +21,19 @@ Images = Annotated[
 
 
 @app.command("enroll")
-def enroll_command(context: typer.Context, name: Name, images: Images = None) -> None:
+def enroll_command(
+    context: typer.Context,
+    name: Name,
+    images: Images = None,
+    consent: Annotated[bool, typer.Option("--consent", help="Record that they agreed.")] = False,
+) -> None:
     """Enrol a hand. A known name gains samples, or another hand."""
     from palmgate_device.cli.shots import take_shots
 
     site: Site = context.obj
-    with site.gate() as gate:
+    with site.gate() as gate, operations(site, gate.store) as office:
         shots = take_shots(site, gate, images)
-        enrolment = gate.enroll(name, [shot.seen for shot in shots])
+        enrolment = office.enroll(gate, name, [shot.seen for shot in shots], consent)
     for number, hint in enrolment.skipped:
         warn(f"Skipped {shots[number].source}. {hint.advice}")
     person = enrolment.person
