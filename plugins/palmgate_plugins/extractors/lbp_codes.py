@@ -38,7 +38,7 @@ def uniform_bins(neighbours: int) -> Image:
     """Each code's bin: its own if it has at most two 0/1 changes, else the last, shared one."""
     bits = (np.arange(2**neighbours)[:, None] >> np.arange(neighbours)) & 1
     uniform = (bits != np.roll(bits, 1, axis=1)).sum(axis=1) <= 2
-    return np.where(uniform, np.cumsum(uniform) - 1, uniform.sum())
+    return np.asarray(np.where(uniform, np.cumsum(uniform) - 1, uniform.sum()))
 
 
 def _pixels_around(offset: float) -> list[tuple[int, float]]:

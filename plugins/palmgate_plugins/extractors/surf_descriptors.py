@@ -77,7 +77,7 @@ def _haar(image: Image, points: Floats, offsets: Floats, width: int) -> Floats:
     centre = row * (columns + 1) + column
 
     def corner(right: int, down: int) -> Image:
-        return sums.take(centre + half * (down * (columns + 1) + right), mode="clip")
+        return np.asarray(sums.take(centre + half * (down * (columns + 1) + right), mode="clip"))
 
     falling, rising = corner(1, 1) + corner(-1, -1), corner(1, -1) + corner(-1, 1)
     dx = falling - rising + 2 * (corner(-1, 1) - corner(-1, -1) - corner(0, 1) + corner(0, -1))

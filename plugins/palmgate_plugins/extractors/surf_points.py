@@ -22,7 +22,7 @@ def interest_points(image: Image, octaves: int, threshold: float) -> Floats:
     """Rows of x, y, scale and response, strongest first. White counts as 1 in the response."""
     reach = _filter_sizes(octaves - 1)[-1] // 2
     # Mirroring lets the large filters reach the edge of a small crop.
-    sums = cv2.integral(cv2.copyMakeBorder(image, *[reach] * 4, cv2.BORDER_REFLECT))
+    sums = cv2.integral(np.pad(image, reach, mode="symmetric"))
     found = []
     for octave in range(octaves):
         step, sizes = 2**octave, _filter_sizes(octave)
@@ -53,15 +53,16 @@ def _determinant(sums: Image, border: int, size: int, step: int) -> Floats:
         return np.asarray(stop - start)
 
     def second(table: Image, axis: int) -> Image:
-        return band(table, axis, -half, half) - 3 * band(table, axis, -(lobe // 2), lobe // 2)
+        middle = band(table, axis, -(lobe // 2), lobe // 2)
+        return np.asarray(band(table, axis, -half, half) - 3 * middle)
 
     def first(table: Image, axis: int) -> Image:
-        return band(table, axis, 1, lobe) - band(table, axis, -lobe, -1)
+        return np.asarray(band(table, axis, 1, lobe) - band(table, axis, -lobe, -1))
 
     xx = second(band(sums, 0, 1 - lobe, lobe - 1), 1).astype(np.float32)
     yy = band(second(sums, 0), 1, 1 - lobe, lobe - 1).astype(np.float32)
     xy = first(first(sums, 0), 1).astype(np.float32)
-    return (xx * yy - (DIAGONAL_WEIGHT * xy) ** 2) * np.float32((WHITE * size**2) ** -2.0)
+    return np.asarray((xx * yy - (DIAGONAL_WEIGHT * xy) ** 2) * np.float32((WHITE * size**2) ** -2))
 
 
 def _peaks(layers: Floats, threshold: float) -> Floats:

@@ -85,11 +85,9 @@ def agreements(in_probe: Floats, in_reference: Floats, options: SvdSgrOptions) -
     """Stage 2: at [i, q], for q after i, whether point q lies alike from point i in both images."""
     (length, angle), (other_length, other_angle) = _steps(in_probe), _steps(in_reference)
     turn = np.abs(angle - other_angle)
-    return np.triu(
-        (np.abs(length - other_length) < options.tolerance_px)
-        & (np.minimum(turn, 360 - turn) < options.tolerance_degrees),
-        k=1,
-    )
+    as_far = np.abs(length - other_length) < options.tolerance_px
+    same_way = np.minimum(turn, 360 - turn) < options.tolerance_degrees
+    return np.asarray(np.triu(as_far & same_way, k=1))
 
 
 def _steps(points: Floats) -> tuple[Floats, Floats]:
