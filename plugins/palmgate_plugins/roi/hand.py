@@ -19,6 +19,8 @@ PALM_WEIGHTS = np.array([0.3, 1, 1, 1, 1])
 STEADY = [0, 1, 2, 3, 5, 6, 9, 10, 13, 14, 17, 18]
 """The landmarks around which the model was taught to be shown a hand."""
 
+TRUSTED_PRESENCE = 0.92
+"""Below this the model may be inventing the rest of a hand, around a finger or a scanned palm."""
 PLAIN_FACING, PLAIN_FACING_IN_PART = 0.4, 0.72
 
 

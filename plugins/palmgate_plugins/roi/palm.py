@@ -5,11 +5,10 @@ and are the steadier of the two. Where both see the same palm, the crop lies bet
 """
 
 import math
-from itertools import islice
 
 from palmgate.plugin import Kind, Plugin, hookimpl
 from palmgate.values import Hint, Sighting, Trait
-from palmgate_plugins.roi.hand import view_above
+from palmgate_plugins.roi.hand import TRUSTED_PRESENCE, view_above
 from palmgate_plugins.roi.model_finder import ModelFinder
 from palmgate_plugins.roi.models import ModelOptions
 from palmgate_plugins.roi.palm_frame import palm_sighting
@@ -19,8 +18,6 @@ from palmgate_plugins.roi.valleys import outlines
 VALLEYS_SHARE = 0.6
 AGREEMENT = 0.2
 """How far apart, in lengths of the valley line, the two may be before the valleys are ignored."""
-TRUSTED_PRESENCE = 0.92
-"""Below this the model may be inventing fingers for the stumps that a scanner shows."""
 
 
 class PalmFinder(ModelFinder):
@@ -30,7 +27,7 @@ class PalmFinder(ModelFinder):
 
     def _find(self, scene: Scene, previous: Sighting | None) -> Sighting | Hint | None:
         tries = outlines(scene)
-        outline = next(filter(None, islice(tries, 1)), None)
+        outline = next(tries, None)
         hand = self._search.find(scene, previous, outline and view_above(outline.line))
         if hand is None or hand.presence < TRUSTED_PRESENCE:
             outline = outline or next(filter(None, tries), None)

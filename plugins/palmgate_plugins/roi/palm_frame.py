@@ -8,7 +8,7 @@ from palmgate_plugins.roi.scene import Scene
 
 SIDE = 1.25
 """The core's side, in lengths of the valley line."""
-DROP = 0.78
+DROP = 0.7
 """From the valley line down to the core's centre."""
 LEAST_SIDE_PX = 56
 LEAST_IN_VIEW = 0.55

@@ -1,5 +1,7 @@
 """A frame at the several sizes that the search for a hand needs."""
 
+from functools import cached_property
+
 import cv2
 import numpy as np
 
@@ -12,8 +14,8 @@ SMALLEST_PX = 48
 THUMBNAIL_PX = 80
 DARK_LEVEL = 24
 BRIGHT_LEVEL = 245
-FLAT_LEVELS = 6
-"""A frame whose greys span less than this is blank."""
+FAINTEST_EDGE = 8
+"""Grey levels in the thumbnail's Laplacian. The outline of any hand exceeds it."""
 
 
 class Scene:
@@ -47,14 +49,13 @@ class Scene:
         """Whether there is plainly nothing to look for."""
         if min(self.frame.shape[:2]) < SMALLEST_PX:
             return True
-        return (
-            int(
-                np.ptp(
-                    self.at_least(THUMBNAIL_PX)[0].reshape(-1, *self.frame.shape[2:]), axis=0
-                ).max()
-            )
-            < FLAT_LEVELS
-        )
+        edges = cv2.Laplacian(self.at_least(THUMBNAIL_PX)[0], cv2.CV_16S)[1:-1, 1:-1]
+        return bool(abs(edges).max() < FAINTEST_EDGE)
+
+    @cached_property
+    def colourless(self) -> "Scene":
+        """The same scene in grey."""
+        return Scene(grey(self.frame))
 
     def why_empty(self) -> Hint:
         """The hint for a frame in which no hand was found."""

@@ -13,14 +13,18 @@ from palmgate_plugins.roi.hand import Hand, thumb_on_left, valley_line, view_of
 from palmgate_plugins.roi.networks import Detector, Landmarker
 from palmgate_plugins.roi.scene import Scene
 
-PADDING = 1.4
-"""The detector's view over the frame's long side. It misses a hand that fills its view."""
-OTHER_VIEWS = (1.0, 2.0j, -1.4, -0.7j)
-"""The sizes and turns of further views, for a frame that may hold a hand."""
-FAINT_BELIEF = 0.2
-"""Below this, the detector's first look settles that there is no hand."""
+FIRST_VIEW = 1.4
+"""The detector's view, in long sides of the frame. It misses a hand that fills its view."""
+SECOND_VIEW = 1.0j
+"""Closer, for a small hand, and turned. It is taken in grey, for skin in an odd light."""
+FURTHER_VIEWS = (2.0, -1.4, -1.0j)
+LEAST_BELIEF = 0.15
+SUSPICION = 0.35
+"""Unless the detector believes this much in its first two views, there is no hand."""
 SURE_PRESENCE = 0.9
-LEAST_PRESENCE = 0.6
+LEAST_PRESENCE = 0.8
+FAINT_PRESENCE = 0.5
+"""Worth another look, which is better aimed."""
 SURE_FACING = 0.85
 SETTLED = 0.06
 """A hand that is this near, in view widths, to where it was looked for needs no second look."""
@@ -71,8 +75,8 @@ class HandSearch:
 
     def _search(self, scene: Scene, guess: Box | None) -> Hand | None:
         hands = []
-        for view in self._candidates(scene, guess):
-            if hand := self._look(scene, view):
+        for seen, view in self._candidates(scene, guess):
+            if hand := self._look(seen, view):
                 if hand.presence >= SURE_PRESENCE:
                     return hand
                 hands.append(hand)
@@ -83,21 +87,26 @@ class HandSearch:
         _, landmarker = self.prepare(download=True)
         for _ in range(MOST_PASSES):
             hand = landmarker.read(scene, view)
-            if hand.presence < LEAST_PRESENCE or np.ptp(hand.points.real) < 1:
+            if hand.presence < FAINT_PRESENCE or np.ptp(hand.points.real) < 1:
                 return None
             view, before = view_of(hand.points), view
             if before.distance(view) < settled:
-                return hand
+                return hand if hand.presence >= LEAST_PRESENCE else None
         return None
 
-    def _candidates(self, scene: Scene, guess: Box | None) -> Iterator[Box]:
+    def _candidates(self, scene: Scene, guess: Box | None) -> Iterator[tuple[Scene, Box]]:
         detector, _ = self.prepare(download=True)
         rows, columns = scene.frame.shape[:2]
         whole = Box(complex(columns - 1, rows - 1) / 2, max(rows, columns))
-        first = detector.detect(scene, whole.part(0, PADDING), FAINT_BELIEF)
-        yield from (view for _, view in first[:2])
-        if guess:
-            yield guess
-            return
-        for turn in OTHER_VIEWS if first else ():
-            yield from (view for _, view in detector.detect(scene, whole.part(0, turn), 0.4)[:1])
+        suspicion = 0.0
+        for number, size in enumerate((FIRST_VIEW, SECOND_VIEW, *FURTHER_VIEWS)):
+            if number > 1 and suspicion < SUSPICION:
+                return
+            seen = scene.colourless if number % 2 else scene
+            palms = detector.detect(seen, whole.part(0, size), LEAST_BELIEF)
+            for belief, view in palms[: 1 if number else 2]:
+                suspicion = max(suspicion, belief)
+                yield seen, view
+            if guess:
+                yield scene, guess
+                return

@@ -19,6 +19,8 @@ from palmgate_plugins.roi.silhouette import silhouettes
 
 WORKING_PX = 256
 LEAST_RADIUS_PX = 10
+MOST_AREA = 14
+"""A hand covers 5 to 9 square radii, and its forearm a few more. Clutter covers far more."""
 STEP = 0.02
 """The spacing of points along the outline."""
 NEAR, REACH = 9, 20
@@ -67,7 +69,7 @@ def outlines(scene: Scene) -> Iterator[Outline | None]:
 
 def _valley_line(mask: Image) -> Box | None:
     circle = _largest_circle(mask)
-    if circle.width < LEAST_RADIUS_PX:
+    if circle.width < LEAST_RADIUS_PX or cv2.countNonZero(mask) > MOST_AREA * circle.width**2:
         return None
     valleys = []
     for contour in cv2.findContours(mask, cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)[0]:
