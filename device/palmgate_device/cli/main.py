@@ -10,7 +10,17 @@ import platformdirs
 import typer
 
 from palmgate.errors import NoUsableHandError, PalmgateError
-from palmgate_device.cli import backup, demo, evaluate, log, people, plugins, recognise, rules
+from palmgate_device.cli import (
+    backup,
+    console,
+    demo,
+    evaluate,
+    log,
+    people,
+    plugins,
+    recognise,
+    rules,
+)
 from palmgate_device.cli.common import Exit, Site, warn
 
 app = typer.Typer(
@@ -19,7 +29,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for module in (demo, recognise, evaluate, plugins, people, rules, log, backup):
+for module in (demo, recognise, evaluate, plugins, people, rules, log, backup, console):
     app.add_typer(module.app)
 
 
