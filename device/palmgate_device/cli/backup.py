@@ -44,6 +44,7 @@ def restore(
     yes: Annotated[bool, typer.Option("--yes", help="Go ahead after listing the changes.")] = False,
 ) -> None:
     """Put a backup in place of the data, after listing what that would undo."""
+    from palmgate_device.control import Control
     from palmgate_device.operations.restore import opened_backup
     from palmgate_device.records.backup import DAMAGED_FOLDER
 
@@ -65,7 +66,10 @@ def restore(
             agreed = sys.stdin.isatty() and typer.confirm("Restore it?")
             if not agreed:
                 raise InputError("nothing was restored; to go ahead, add --yes")
-        if staged.changes() != changes:
-            raise InputError("the records changed meanwhile, so nothing was restored; try again")
-        staged.apply(actor())
+        with Control(data_dir).paused():
+            if staged.changes() != changes:
+                raise InputError(
+                    "the records changed meanwhile; nothing was restored, so try again"
+                )
+            staged.apply(actor())
     say("Restored.")

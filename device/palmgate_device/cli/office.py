@@ -39,9 +39,11 @@ def operations(site: Site, store: "Store | None" = None) -> Iterator["Operations
     from palmgate.store.database import Store
     from palmgate_device.operations import Operations
     from palmgate_device.records import Records
+    from palmgate_device.settings import DoorSettings
 
+    door = site.config().table("door", DoorSettings)
     with nullcontext(store) if store else closing(Store(site.data_dir)) as opened:
-        yield Operations(Records(opened), actor())
+        yield Operations(Records(opened, zone=door.zone, limits=door.log), actor())
 
 
 def day(text: str | None) -> date | None:

@@ -29,22 +29,14 @@ class Operations(Clerk):
         self, gate: "Gate", name: str, images: "Shots", consent: bool = False
     ) -> "Enrolment":
         """Store images of one hand. The records must be on the gate's own store."""
-        from palmgate.enrolment import check_image_count
-        from palmgate.gate import _listed
-
         if gate.store is not self.records.store:
             raise ValueError("the records and the gate must share one store")
         self.records.reserve.require_room(0, "to enrol")
-        # The door can't log while the write lock is held, so the slow work comes first.
-        shots = _listed(images)
-        check_image_count(len(shots))
-        _ = gate.recogniser.rule
-        seen = [gate.look(shot) for shot in shots]
-        gate.recogniser.gallery.whole()
-        with self.records.transaction():
-            enrolment = gate.enroll(name, seen)
+
+        def log(enrolment: "Enrolment") -> None:
             hand = "a new hand" if enrolment.new_hand else "a known hand"
             self.note(Event.ENROLLED, enrolment.person.id, f"{hand}, samples: {enrolment.samples}")
             if consent:
                 self.people.record_consent(name)
-        return enrolment
+
+        return gate.enroll(name, images, then=log)

@@ -5,10 +5,10 @@ from datetime import date
 
 from palmgate.errors import InputError, UnknownPersonError
 from palmgate_device.operations.clerk import Clerk
+from palmgate_device.records.backup import remove_copies
 from palmgate_device.records.credentials import Credential
 from palmgate_device.records.panel import PanelCredential
 from palmgate_device.records.profiles import Profile
-from palmgate_device.records.traces import remove_traces
 from palmgate_device.records.vocabulary import Event
 
 
@@ -41,7 +41,7 @@ class PeopleOperations(Clerk):
         with self._changing(name, Event.PERSON_ERASED) as person:
             self.records.log.forget(person.name)
             self.records.people.remove(name)
-        remove_traces(self.records.store)
+        remove_copies(self.records.store.data_dir)
 
     def remove_hands(self, name: str) -> None:
         """Erase a person's samples and their consent to them, and keep the rest."""

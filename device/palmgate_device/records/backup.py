@@ -75,27 +75,34 @@ def is_sound(connection: sqlite3.Connection) -> bool:
 @contextmanager
 def scratch(data_dir: Path) -> Iterator[Path]:
     """A private folder for a copy of the data. It is locked for as long as it is in use."""
-    sweep_scratch(data_dir)
+    _sweep_scratch(data_dir)
     with ExitStack() as stack:
-        with _locked(data_dir, fcntl.LOCK_EX):
+        with locked(data_dir):
             made = tempfile.TemporaryDirectory(prefix=_SCRATCH_PREFIX, dir=data_dir)
             outer = Path(stack.enter_context(made))
-            stack.enter_context(_locked(outer, fcntl.LOCK_EX))
+            stack.enter_context(locked(outer))
         # A store locks its own folder when it opens.
         (outer / "files").mkdir(mode=0o700)
         yield outer / "files"
 
 
-def sweep_scratch(data_dir: Path) -> None:
+def remove_copies(data_dir: Path) -> None:
+    """After an erasure. Nobody can be taken out of a damaged database, so all of that goes."""
+    shutil.rmtree(data_dir / DAMAGED_FOLDER, ignore_errors=True)
+    _sweep_scratch(data_dir)
+
+
+def _sweep_scratch(data_dir: Path) -> None:
     """Delete any copy that a power cut left behind, since erasure wouldn't reach it."""
-    with _locked(data_dir, fcntl.LOCK_EX):
+    with locked(data_dir):
         for folder in data_dir.glob(f"{_SCRATCH_PREFIX}*"):
-            with suppress(OSError), _locked(folder, fcntl.LOCK_EX | fcntl.LOCK_NB):
+            with suppress(OSError), locked(folder, fcntl.LOCK_EX | fcntl.LOCK_NB):
                 shutil.rmtree(folder)
 
 
 @contextmanager
-def _locked(folder: Path, how: int) -> Iterator[None]:
+def locked(folder: Path, how: int = fcntl.LOCK_EX) -> Iterator[None]:
+    """Keep other processes out of the same block for the same folder."""
     descriptor = os.open(folder, os.O_RDONLY)
     try:
         fcntl.flock(descriptor, how)

@@ -2,6 +2,7 @@
 
 import time
 from dataclasses import dataclass
+from datetime import datetime, tzinfo
 from functools import cache
 from pathlib import Path
 
@@ -32,3 +33,8 @@ def boot_id() -> str:
 def system_moment() -> Moment:
     """The system's clocks, unchecked."""
     return Moment(time.time(), time.monotonic(), boot_id(), trusted=None)
+
+
+def local_time(wall: float, zone: tzinfo | None) -> datetime:
+    """An instant in a time zone, or with None in the system's."""
+    return datetime.fromtimestamp(wall, zone).astimezone(zone)

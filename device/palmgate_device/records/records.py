@@ -10,7 +10,7 @@ from palmgate_device.records.access import Access, refusal
 from palmgate_device.records.credentials import Claim, Credentials
 from palmgate_device.records.delays import Delays
 from palmgate_device.records.log import Log, LogLimits
-from palmgate_device.records.moment import Moment, system_moment
+from palmgate_device.records.moment import Moment, local_time, system_moment
 from palmgate_device.records.odometer import Odometer
 from palmgate_device.records.profiles import Profiles
 from palmgate_device.records.reserve import Reserve
@@ -50,7 +50,7 @@ class Records:
 
     def local(self, wall: float) -> datetime:
         """An instant, in the door's time zone."""
-        return datetime.fromtimestamp(wall, self.zone).astimezone(self.zone)
+        return local_time(wall, self.zone)
 
     def today(self) -> date:
         return self.local(self.now().wall).date()

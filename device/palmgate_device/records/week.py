@@ -52,10 +52,14 @@ def parse_hours(text: str) -> tuple[Span, ...]:
 
 def describe_hours(spans: Iterable[Span]) -> list[str]:
     """The fewest lines that `parse_hours` reads back as these spans."""
-    days_by_times: dict[str, list[int]] = {}
+    return [f"{_describe_days(days)} {times}" for times, days in days_by_times(spans).items()]
+
+
+def days_by_times(spans: Iterable[Span]) -> dict[str, list[int]]:
+    days: dict[str, list[int]] = {}
     for span in sorted(spans):
-        days_by_times.setdefault(span.times, []).append(span.day)
-    return [f"{_describe_days(days)} {times}" for times, days in days_by_times.items()]
+        days.setdefault(span.times, []).append(span.day)
+    return days
 
 
 def _line(line: str) -> list[Span]:
