@@ -39,15 +39,25 @@ class DrawnHand:
         """A BGR frame of the palm or, for knuckles, a larger one of the back of the hand."""
         return self.posed(Pose.casual(self._stream("pose", shot)), shot, trait)
 
-    def film(self, shot: int = 0, fps: float = 15) -> Iterator[Image]:
+    def film(self, shot: int = 0, fps: float = 15, behind: Image | None = None) -> Iterator[Image]:
         """Endless frames of the palm, drifting a little while the fingers open and close."""
         for moment, pose in enumerate(opening_and_closing(self._stream("film", shot), fps)):
-            yield self.posed(pose, shot, moment=moment)
+            yield self.posed(pose, shot, moment=moment, behind=behind)
 
-    def posed(self, pose: Pose, shot: int = 0, trait: Trait = Trait.PALM, moment: int = 0) -> Image:
-        """A frame of the hand in a given pose. The shot sets the light, and the moment the noise."""
+    def posed(
+        self,
+        pose: Pose,
+        shot: int = 0,
+        trait: Trait = Trait.PALM,
+        moment: int = 0,
+        behind: Image | None = None,
+    ) -> Image:
+        """A frame of the hand in a given pose, before a dark wall or the BGR picture `behind`.
+
+        The shot sets the light, and the moment the noise.
+        """
         size = FRAME_SIZE_PX[trait]
-        frame = studio.backdrop(size)
+        frame = studio.backdrop(size) if behind is None else cv2.resize(behind, size)
         scale = self._mirror(trait) * size[1] / VIEW_HEIGHT_MM
         _puppet(self, trait).draw(frame, pose, _camera(pose, scale, HAND_MIDDLE_MM, size))
         return self._exposed(frame, shot, moment)

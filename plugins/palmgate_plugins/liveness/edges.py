@@ -7,15 +7,21 @@ from palmgate.values import Floats, Image
 
 STRIP_ROWS = 16
 STEPS = 24
-"""Samples in half the width of a strip."""
-NEAREST, FURTHEST = 5, 19
-"""The samples from a finger's axis between which its edge may lie."""
-SKIN_STEPS = 3
-"""The samples on each side of the axis that give the finger's own colour."""
-LEAST_EDGE = 0.02
+"""Samples in half the width of a strip. The distances below are in samples from its axis."""
+NEAREST, USUAL, FURTHEST = 5, 10, 18
+USUAL_PLAY = 4.0
+"""Edges far from the usual place are likelier to be the background's, and count for less."""
+INSIDE = 3
+LEAST_EDGE = 0.015
 """The weakest edge that counts: its change in one sample, as a share of the finger's colour."""
+LEAST_PROMINENCE = 1.6
+"""How much steeper an edge must be than the inside. A patterned cover is equally steep all over."""
+CREST = 0.6
+"""An edge lies in the middle of all that is this near to its steepest, which blur doesn't move."""
 
 _ACROSS = np.linspace(-1, 1, 2 * STEPS + 1)
+_PLACES = np.arange(NEAREST, FURTHEST + 1)
+_TRUST = np.exp(-0.5 * ((_PLACES - USUAL) / USUAL_PLAY) ** 2)
 
 
 def edges(frame: Image, starts: Floats, ends: Floats, sides: Floats) -> tuple[Floats, Floats]:
@@ -27,24 +33,30 @@ def edges(frame: Image, starts: Floats, ends: Floats, sides: Floats) -> tuple[Fl
     places = (axes[..., None] + sides[:, None, None] * _ACROSS).astype(np.complex64)
     mesh = places.view(np.float32).reshape(-1, _ACROSS.size, 2)
     strips = cv2.remap(frame, mesh, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
-    # Averaging along the finger keeps its edges and washes out what lies behind it.
-    profiles = strips.reshape(*places.shape, -1).mean(axis=1)
-    skin = profiles[:, STEPS - SKIN_STEPS : STEPS + SKIN_STEPS + 1].mean(axis=1, keepdims=True)
-    unlike = np.linalg.norm(profiles - skin, axis=2) / (np.linalg.norm(skin, axis=2) + 1)
-    reach = np.array([[_edge(each[STEPS::way]) for each in unlike] for way in (-1, 1)]) / STEPS
+    strips = strips.reshape(*places.shape, -1).astype(np.float32)
+    # Averaging along the finger keeps its edges and washes out those of things behind it.
+    slopes = np.linalg.norm(np.gradient(strips, axis=2), axis=3).mean(axis=1)
+    slopes /= np.linalg.norm(strips[:, :, STEPS].mean(axis=1), axis=1, keepdims=True) + 1
+    slopes = cv2.GaussianBlur(slopes, (7, 1), 1.0)
+    inside = slopes[:, STEPS - INSIDE : STEPS + INSIDE + 1].min(axis=1)
+    floors = np.maximum(LEAST_EDGE, LEAST_PROMINENCE * inside)
     rows, columns = frame.shape[:2]
     in_view = (axes.real >= 0) & (axes.real < columns) & (axes.imag >= 0) & (axes.imag < rows)
-    reach[:, ~in_view.all(axis=1)] = np.nan
-    return -reach[0], reach[1]
+    floors[~in_view.all(axis=1)] = np.inf
+    near, far = (
+        np.array([_edge(*each) for each in zip(slopes[:, STEPS::way], floors, strict=True)])
+        for way in (-1, 1)
+    )
+    return -near / STEPS, far / STEPS
 
 
-def _edge(unlike: Floats) -> float:
-    """The middle of the steepest slope away from the finger's colour, which blur leaves in place."""
-    slope = np.concatenate([[0], (unlike[2:] - unlike[:-2]) / 2, [0]])
-    peak = NEAREST + int(slope[NEAREST : FURTHEST + 1].argmax())
-    if slope[peak] < LEAST_EDGE:
+def _edge(slope: Floats, floor: float) -> float:
+    """The likeliest crest of the slope, going outwards from the axis."""
+    heights = slope[_PLACES]
+    crests = (heights >= floor) & (heights >= np.maximum(slope[_PLACES - 1], slope[_PLACES + 1]))
+    if not crests.any():
         return np.nan
-    above = slope - slope[peak] / 2
-    gentle = np.flatnonzero(above < 0)
-    steep = np.arange(gentle[gentle < peak][-1] + 1, gentle[gentle > peak][0])
-    return float(steep @ above[steep] / above[steep].sum())
+    peak = _PLACES[(crests * heights * _TRUST).argmax()]
+    around = np.arange(peak - INSIDE, peak + INSIDE + 1)
+    weights = np.clip(slope[around], CREST * slope[peak], slope[peak]) - CREST * slope[peak]
+    return float(around @ weights / weights.sum())

@@ -1,6 +1,7 @@
 """Finds strokes: fingers that part or come together, by way of the poses between."""
 
 from collections import deque
+from enum import IntEnum
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,16 +11,23 @@ from palmgate_plugins.liveness.gaps import Gaps
 
 LEAST_GAPS = 2
 """A pleat in a print can swallow one gap, so this many of the three must move at once."""
-LEAST_TRAVEL = np.log(1.28)
-"""The factor by which the distance between two fingers must change. Its errors are factors too."""
-LARGEST_STEP = 0.7
+LEAST_TRAVEL = np.log([1.3, 1.2])
+"""The factor by which two fingers must part, as seen and as modelled. The model understates it."""
+LARGEST_STEP = 0.6
 """The share of a stroke that may pass between two frames. A change of photos takes all of it."""
 LARGEST_SETBACK = np.log(1.08)
 """How far the fingers may fall back during a stroke."""
-WIDTH_PLAY = np.log(1.25)
+WIDTH_PLAY = np.log(1.4)
 """Edges that make a finger wider or narrower than this belong to something else."""
 LONGEST_S = 2.5
 MOST_FRAMES = 150
+
+
+class Stroke(IntEnum):
+    """Which way the gaps change."""
+
+    OPENING = 1
+    CLOSING = -1
 
 
 class Strokes:
@@ -28,16 +36,17 @@ class Strokes:
     def __init__(self) -> None:
         self._times: deque[float] = deque(maxlen=MOST_FRAMES)
         self._logs: deque[Floats] = deque(maxlen=MOST_FRAMES)
-        self.opened = self.closed = False
+        self.made: set[Stroke] = set()
 
-    def add(self, gaps: Gaps, seconds: float) -> None:
-        """Take in a frame, and note any stroke that ends with it."""
+    def add(self, gaps: Gaps, seconds: float) -> set[Stroke]:
+        """Take in a frame, and return the strokes that end with it."""
         self._times.appendleft(seconds)
         self._logs.appendleft(np.log([gaps.seen, gaps.modelled, gaps.widths[:-1], gaps.widths[1:]]))
         recent = np.array(self._logs)[seconds - np.array(self._times) <= LONGEST_S]
         changes = (recent[0] - recent).transpose(2, 0, 1)
-        self.opened |= _is_stroke(changes)
-        self.closed |= _is_stroke(-changes)
+        ended = {stroke for stroke in Stroke if _is_stroke(stroke.value * changes)}
+        self.made |= ended
+        return ended
 
 
 def _is_stroke(changes: Floats) -> bool:
