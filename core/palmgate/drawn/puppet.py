@@ -124,6 +124,6 @@ def _cut(painting: Image, share: Floats, px_per_mm: float) -> Piece:
 
 
 def _lay(layer: Image, frame: Image) -> None:
-    clear = cv2.cvtColor(~cv2.extractChannel(layer, 3), cv2.COLOR_GRAY2BGR)
+    clear = cv2.cvtColor(255 - cv2.extractChannel(layer, 3), cv2.COLOR_GRAY2BGR)
     behind = cv2.multiply(frame, clear, scale=1 / 255)
     frame[:] = cv2.add(behind, cv2.cvtColor(layer, cv2.COLOR_BGRA2BGR))

@@ -57,10 +57,9 @@ def painted(anatomy: Anatomy, lines: list[creases.Lines], trait: Trait, *keys: i
     scale, rng = PX_PER_MM[trait], stream(f"skin {trait}", *keys)
     cover = _cover(anatomy, scale)
     shape = cover.shape
-    shade, flush = (
-        cv2.resize(field, shape[::-1], interpolation=cv2.INTER_LINEAR)
-        for field in _relief(anatomy, cover, trait, rng)
-    )
+    relief = _relief(anatomy, cover, trait, rng)
+    shade: Floats = cv2.resize(relief[0], shape[::-1])
+    flush: Floats = cv2.resize(relief[1], shape[::-1])
     fading = np.clip(1 + 0.3 * clouds(rng, shape, 3.5 * scale), 0.2, 1.6)
     shade += creases.inked(lines, to_pixels(scale), shape) * fading
     shade += 0.014 * clouds(rng, shape, 1.7) + 0.012 * clouds(rng, shape, 1.6 * scale)
