@@ -1,5 +1,7 @@
 """The bridges that a config asks for. Each one's library is imported only then."""
 
+from pathlib import Path
+
 from palmgate.config import Config
 from palmgate_device.bridges.settings import MonitoringSettings, MqttSettings, OsdpSettings
 from palmgate_device.door.bridge import Bridge
@@ -33,3 +35,14 @@ def _open(config: Config, table: str) -> Bridge:
     from palmgate_device.bridges.monitoring.bridge import MonitoringBridge
 
     return MonitoringBridge(config.table(table, MonitoringSettings))
+
+
+def secret_files(config: Config) -> list[Path]:
+    """The passwords and keys that the tables name."""
+    paths: list[Path | None] = []
+    if "mqtt" in config.values:
+        mqtt = config.table("mqtt", MqttSettings)
+        paths += [mqtt.password_file, mqtt.certificate]
+    if "osdp" in config.values:
+        paths.append(config.table("osdp", OsdpSettings).key_file)
+    return [path for path in paths if path]

@@ -1,4 +1,4 @@
-"""The reader's side of the bus: sends each read in time or never, and takes the panel's commands."""
+"""The reader on the bus: sends each read in time or never, and takes the panel's commands."""
 
 import time
 from collections import deque
@@ -149,7 +149,7 @@ class Reader:
             case commands.Status(type=osdp.StatusReportType.Local):
                 return commands.Status(type=command.type, report=self._local_status())
             case _:
-                # A new key or address would be lost at the next start: they are the config's to set.
+                # A new key or address would be lost at a restart, so only the config sets them.
                 raise osdp.NakError(osdp.NakCode.Record)
         return None
 
