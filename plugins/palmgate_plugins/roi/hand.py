@@ -21,7 +21,7 @@ STEADY = [0, 1, 2, 3, 5, 6, 9, 10, 13, 14, 17, 18]
 
 TRUSTED_PRESENCE = 0.92
 """Below this the model may be inventing the rest of a hand, around a finger or a scanned palm."""
-PLAIN_FACING, PLAIN_FACING_IN_PART = 0.4, 0.72
+PLAINLY_PALM, PLAINLY_BACK, SURELY_BACK = 0.45, -0.5, -0.72
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,9 +42,10 @@ class Hand:
 
     def shows_other_side(self, trait: Trait, shape: tuple[int, ...]) -> bool:
         """Whether it plainly has the wrong side to the camera, in a frame of this shape."""
-        # Without the thumb and the nails, one side looks much like the other.
-        least = PLAIN_FACING if inside(self.points, shape).all() else PLAIN_FACING_IN_PART
-        return (self.facing if trait is Trait.KNUCKLE else -self.facing) > least
+        if trait is Trait.KNUCKLE:
+            return self.facing > PLAINLY_PALM
+        # Without its thumb, the model often takes a palm for the back of the other hand.
+        return self.facing < (PLAINLY_BACK if inside(self.points, shape).all() else SURELY_BACK)
 
 
 def thumb_on_left(points: Points) -> bool:

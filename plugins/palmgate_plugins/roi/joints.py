@@ -1,4 +1,4 @@
-"""The middle joints of the four fingers: placed by landmarks, centred between the fingers' edges."""
+"""The middle joints of the four fingers: placed by landmarks, centred between their edges."""
 
 import cv2
 import numpy as np
@@ -18,8 +18,7 @@ FINGER_PX = 24
 """The width at which a finger's edges are looked for."""
 OFFSET_SPREAD, WIDTH_SPREAD = 0.35, 0.25
 """How far the landmarks may be out, in widths of the finger."""
-TURNS_RAD = np.radians([0, -3, 3, -6, 6])
-MEASURED_SHARE = 0.5
+MEASURED_SHARE = 0.7
 """How much the fingers' measured widths count against the size that the landmarks give."""
 
 
@@ -45,13 +44,9 @@ def _between_edges(scene: Scene, finger: Box) -> Box:
     upper, lower = places[:FINGER_PX, None], places[None, FINGER_PX:]
     offsets, widths = (upper + lower) / 2, lower - upper
     likely = np.exp(-((offsets / OFFSET_SPREAD) ** 2 + ((widths - 1) / WIDTH_SPREAD) ** 2) / 2)
-    fits = []
-    for turn in np.exp(1j * TURNS_RAD):
-        view = grey(scene.sample(finger.part(0, 2 * turn), 2 * FINGER_PX, cv2.BORDER_REPLICATE))
-        slopes = cv2.Sobel(np.log(view + np.float32(8)), cv2.CV_32F, 0, 1)
-        # The root favours an edge that runs the whole length over a short, strong one.
-        edges = np.sqrt(abs(slopes)).mean(axis=1)
-        fit = (edges[:FINGER_PX, None] + edges[None, FINGER_PX:]) * likely
-        best = np.unravel_index(fit.argmax(), fit.shape)
-        fits.append((fit[best], finger.part(1j * offsets[best] * turn, widths[best] * turn)))
-    return max(fits, key=lambda fit: fit[0])[1]
+    view = grey(scene.sample(finger.part(0, 2), 2 * FINGER_PX, cv2.BORDER_REPLICATE))
+    slopes = cv2.Sobel(np.log(view + np.float32(8)), cv2.CV_32F, 0, 1)
+    # The root favours an edge that runs the whole length over a short, strong one.
+    edges = np.sqrt(abs(slopes)).mean(axis=1) + 1e-3
+    fit = (edges[:FINGER_PX, None] + edges[None, FINGER_PX:]) * likely
+    return finger.part(1j * offsets.flat[fit.argmax()], widths.flat[fit.argmax()])

@@ -10,12 +10,12 @@ from palmgate_plugins.roi.scene import Scene
 
 HEIGHT = 0.78
 """The core's height, in widths of the finger. It is twice as long."""
-LEAST_HEIGHT_PX = 32
+LEAST_HEIGHT_PX = 24
 LEAST_IN_VIEW = 0.85
 
 
 def knuckle_core(centre: complex, along: complex) -> Box:
-    """The core on a joint. `along` points to the fingertip, and is as long as the finger is wide."""
+    """The core on a joint. `along` points to the fingertip, and is one finger width long."""
     return Box(centre, 2 * HEIGHT * along, aspect=0.5)
 
 

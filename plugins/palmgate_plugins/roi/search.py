@@ -25,7 +25,8 @@ SURE_PRESENCE = 0.9
 LEAST_PRESENCE = 0.8
 FAINT_PRESENCE = 0.5
 """Worth another look, which is better aimed."""
-SURE_FACING = 0.85
+DOUBTFUL_FACING = (-0.9, 0.15)
+"""A palm is not turned away on one such opinion."""
 SETTLED = 0.06
 """A hand that is this near, in view widths, to where it was looked for needs no second look."""
 MOST_PASSES = 4
@@ -37,7 +38,7 @@ class HandSearch:
     """The two models, loaded when first needed."""
 
     def __init__(self, folder: Path | None, trait: Trait) -> None:
-        self._wanted = 1 if trait is Trait.PALM else -1
+        self._trait = trait
         self._folder = folder
         self._loaded: tuple[Detector, Landmarker] | None = None
 
@@ -56,7 +57,11 @@ class HandSearch:
         `guess` is a view to try if the detector's first look finds nothing.
         """
         hand = self._follow(scene, previous) or self._search(scene, guess)
-        if hand is None or abs(hand.facing) > SURE_FACING or self._wanted * hand.facing > 0.3:
+        if hand and hand.tracked:
+            # Its side was accepted before, and it can't turn over without its thumb changing sides.
+            return replace(hand, facing=0)
+        least, most = DOUBTFUL_FACING
+        if hand is None or self._trait is Trait.KNUCKLE or not least < hand.facing < most:
             return hand
         others = self.prepare(download=True)[1].facings(scene, view_of(hand.points))
         return replace(hand, facing=float(np.mean([hand.facing, *others])))
