@@ -11,7 +11,7 @@ from palmgate_plugins.liveness.gaps import Gaps
 
 LEAST_GAPS = 2
 """A pleat in a print can swallow one gap, so this many of the three must move at once."""
-LEAST_TRAVEL = np.log([1.3, 1.2])
+LEAST_TRAVEL = np.log([1.25, 1.13])
 """The factor by which two fingers must part, as seen and as modelled. The model understates it."""
 LARGEST_STEP = 0.6
 """The share of a stroke that may pass between two frames. A change of photos takes all of it."""
