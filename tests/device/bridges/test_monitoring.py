@@ -24,7 +24,10 @@ def test_health_fails_with_a_fault_or_a_stuck_loop(port):
     assert fetch(port.number, "/health")[0] == 200
     port.change(faults={Part.CAMERA: "/home/ada: hangs"})
     code, body = fetch(port.number, "/health")
-    assert (code, json.loads(body)) == (503, dict(healthy=False, alive=True, faults=["camera"]))
+    assert (code, json.loads(body)) == (
+        503,
+        {"healthy": False, "alive": True, "faults": ["camera"]},
+    )
     port.change(faults={})
     port.alive = False
     assert fetch(port.number, "/health?from=probe")[0] == 503

@@ -97,7 +97,12 @@ def test_an_event_names_the_person_and_the_door_and_nothing_else(broker):
         (event,) = eventually(lambda: listener.json(EVENT))
         assert event["event_type"] in entities(listener)["access"]["event_types"]
         del event["time"]
-        assert event == dict(event_type="refused", person=name, door="Front door", reason="expired")
+        assert event == {
+            "event_type": "refused",
+            "person": name,
+            "door": "Front door",
+            "reason": "expired",
+        }
         assert not online(broker).heard(EVENT)
 
 

@@ -33,7 +33,7 @@ class Topics:
     def retained(self, status: Status) -> dict[str, str]:
         """The retained messages by topic. An empty one takes an entity out of Home Assistant."""
         state = _state(status)
-        messages = {}
+        messages: dict[str, str] = {}
         for key, (name, device_class) in SENSORS.items():
             sensor = {
                 "name": name,

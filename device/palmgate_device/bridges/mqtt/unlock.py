@@ -24,7 +24,7 @@ class UnlockCommands:
         self._listening_since = now
         self._spent = min(self._spent, now + MOST_AHEAD_S)  # The clock may have been set back.
 
-    def refusal(self, payload: bytes, replayed: bool, now: float | None) -> str | None:
+    def refusal(self, payload: bytes | bytearray, replayed: bool, now: float | None) -> str | None:
         """Why not to obey, or None after taking the command. `now` is None if it is in doubt."""
         if replayed:
             return "it is retained or redelivered"

@@ -5,7 +5,7 @@ from collections import deque
 from contextlib import suppress
 from pathlib import Path
 
-import serial
+import serial  # type: ignore[import-untyped]
 from osdp import Channel
 
 REOPEN_S = 1.0
