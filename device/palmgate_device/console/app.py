@@ -6,7 +6,7 @@ from fastapi import Depends, FastAPI
 from fastapi.security import HTTPBearer
 
 from palmgate_device.console import pages
-from palmgate_device.console.admission import Admission
+from palmgate_device.console.admission import admit
 from palmgate_device.console.api import account, door, log, people, rules
 from palmgate_device.console.api.shapes import Problem
 from palmgate_device.console.context import Console
@@ -37,7 +37,7 @@ def console_app(console: Console) -> FastAPI:
     app.add_middleware(
         Guard,
         names=host_names(console.settings),
-        admit=Admission(console.accounts, console.sessions),
+        admit=admit,
         larger_bodies={"/api/roster": MAX_ROSTER_BYTES},
     )
     return app

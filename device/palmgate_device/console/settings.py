@@ -1,11 +1,13 @@
 """The [console] table of the config."""
 
 from ipaddress import IPv4Address
-from typing import Self
+from typing import Annotated, Self
 
 from pydantic import Field, IPvAnyAddress, model_validator
 
 from palmgate.plugin import ConfigPath, Options
+
+HostName = Annotated[str, Field(pattern=r"^[\w-]{1,63}(\.[\w-]{1,63})*$", max_length=253)]
 
 
 class ConsoleSettings(Options):
@@ -17,7 +19,7 @@ class ConsoleSettings(Options):
     port: int = Field(default=8080, ge=1, le=65_535)
     screen_port: int = Field(default=8081, ge=1, le=65_535)
     """The door screen's port, which is always on loopback."""
-    names: tuple[str, ...] = ()
+    names: tuple[HostName, ...] = ()
     """DNS names that the console is reached by, besides the device's own host name."""
     certificate: ConfigPath | None = None
     """Your own certificate chain, as PEM. Without one, a certificate is generated."""
