@@ -13,15 +13,13 @@ from palmgate.values import Floats, Image
 from palmgate_plugins.roi.box import Box, as_points
 from palmgate_plugins.roi.hand import Hand, thumb_on_left
 from palmgate_plugins.roi.scene import Scene
+from palmgate_plugins.roi.tones import tones
 
 DETECTOR_PX = 192
 LANDMARKS_PX = 224
 ANCHOR_GRIDS = ((24, 2), (12, 6))
 """The detector's grids: cells along a side, and anchors in a cell."""
 
-WHITE = 0.9
-"""The level to which the brightest part of a dim view is raised, up to MOST_GAIN times."""
-MOST_GAIN = 12.0
 SHARPENING, SHARPENING_SIGMA_PX = 1.5, 4
 
 
@@ -52,13 +50,12 @@ class Network:
         self._outputs = [output["index"] for output in outputs]
         self._busy = threading.Lock()
 
-    def run(self, view: Image) -> list[Floats]:
+    def run(self, view: Image, warm: bool = False) -> list[Floats]:
         """The outputs, in the order of their names."""
-        brightest = np.sort(view[::8, ::8], axis=None)[-8] / 255
-        gain = np.clip(WHITE / max(brightest, 1e-3), 1, MOST_GAIN)
         rgb = cv2.cvtColor(view, cv2.COLOR_GRAY2RGB if view.ndim == 2 else cv2.COLOR_BGR2RGB)
+        table = tones(rgb, warm)
         with self._busy:
-            np.multiply(rgb, np.float32(gain / 255), out=self._input()[0])
+            cv2.LUT(rgb, table, dst=self._input()[0])
             self._interpreter.invoke()
             return [self._interpreter.get_tensor(index)[0] for index in self._outputs]
 
@@ -76,7 +73,7 @@ class Detector:
 
     def detect(self, scene: Scene, view: Box, least: float) -> list[tuple[float, Box]]:
         """The belief in each palm in the view and a box around its hand, likeliest first."""
-        shapes, logits = self._network.run(scene.sample(view, DETECTOR_PX))
+        shapes, logits = self._network.run(scene.sample(view, DETECTOR_PX), warm=True)
         beliefs = 1 / (1 + np.exp(-np.clip(logits[:, 0], -30, 30)))
         kept = np.flatnonzero(beliefs >= least)
         beliefs = beliefs[kept]

@@ -2,12 +2,10 @@
 
 from palmgate.plugin import Kind, Plugin, hookimpl
 from palmgate.values import Hint, Sighting, Trait
-from palmgate_plugins.roi.hand import view_above
 from palmgate_plugins.roi.model_finder import ModelFinder
 from palmgate_plugins.roi.models import ModelOptions
 from palmgate_plugins.roi.palm_frame import palm_sighting
 from palmgate_plugins.roi.scene import Scene
-from palmgate_plugins.roi.valleys import outlines
 
 
 class LandmarkPalmFinder(ModelFinder):
@@ -16,9 +14,7 @@ class LandmarkPalmFinder(ModelFinder):
     trait = Trait.PALM
 
     def _find(self, scene: Scene, previous: Sighting | None) -> Sighting | Hint | None:
-        # The detector misses many hands that overflow the frame; an outline says where to look.
-        outline = next(outlines(scene), None)
-        hand = self._search.find(scene, previous, outline and view_above(outline.line))
+        hand = self._search.find(scene, previous)
         return hand and palm_sighting(scene, hand.line, hand)
 
 

@@ -19,16 +19,17 @@ SECOND_VIEW = 1.0j
 """Closer, for a small hand, and turned. It is taken in grey, for skin in an odd light."""
 FURTHER_VIEWS = (2.0, -1.4, -1.0j)
 LEAST_BELIEF = 0.15
-SUSPICION = 0.35
+SUSPICION = 0.5
 """Unless the detector believes this much in its first two views, there is no hand."""
 SURE_PRESENCE = 0.9
 LEAST_PRESENCE = 0.8
-FAINT_PRESENCE = 0.5
+FAINT_PRESENCE = 0.6
 """Worth another look, which is better aimed."""
 DOUBTFUL_FACING = (-0.9, 0.15)
 """A palm is not turned away on one such opinion."""
 SETTLED = 0.06
 """A hand that is this near, in view widths, to where it was looked for needs no second look."""
+SAME_VIEW = 0.25
 MOST_PASSES = 4
 LONGEST_STEP = 1.0
 """How far a followed hand may move between frames, in lengths of its valley line."""
@@ -90,13 +91,13 @@ class HandSearch:
     def _look(self, scene: Scene, view: Box, settled: float = SETTLED) -> Hand | None:
         """The hand that stands roughly upright in the view."""
         _, landmarker = self.prepare(download=True)
-        for _ in range(MOST_PASSES):
+        for number in range(MOST_PASSES):
             hand = landmarker.read(scene, view)
-            if hand.presence < FAINT_PRESENCE or np.ptp(hand.points.real) < 1:
-                return None
             view, before = view_of(hand.points), view
-            if before.distance(view) < settled:
-                return hand if hand.presence >= LEAST_PRESENCE else None
+            if hand.presence < (LEAST_PRESENCE if number else FAINT_PRESENCE) or view.width < 1:
+                return None
+            if before.distance(view) < settled and hand.presence >= LEAST_PRESENCE:
+                return hand
         return None
 
     def _candidates(self, scene: Scene, guess: Box | None) -> Iterator[tuple[Scene, Box]]:
@@ -109,9 +110,11 @@ class HandSearch:
                 return
             seen = scene.colourless if number % 2 else scene
             palms = detector.detect(seen, whole.part(0, size), LEAST_BELIEF)
-            for belief, view in palms[: 1 if number else 2]:
+            palms = palms[: 1 if number or guess else 2]
+            for belief, view in palms:
                 suspicion = max(suspicion, belief)
                 yield seen, view
             if guess:
-                yield scene, guess
+                if all(guess.distance(view) > SAME_VIEW for _, view in palms):
+                    yield scene, guess
                 return

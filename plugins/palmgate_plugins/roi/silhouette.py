@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from palmgate.values import Image
+from palmgate_plugins.roi.box import Points, inside
 
 LEAST_CONTRAST, LEAST_REDNESS = 6, 20
 """Grey levels between a hand and its background."""
@@ -18,15 +19,23 @@ LEVELS_ON_LIGHT = (0.5, 0.7, 0.3)
 Against the dark, fingers fade at their edges. Against the light, they cast shadows.
 """
 
+DARK_BACKGROUND = 0.15
+"""As a share of the brightest level."""
 MOST_RIM = 0.7
 """What takes up more of the frame's edge than this is the background."""
+
+
+def _rim(image: Image) -> Image:
+    return np.concatenate([image[0], image[-1], image[:, 0], image[:, -1]])
 
 
 def _contrasts(image: Image) -> Iterator[tuple[Image, tuple[float, ...], int]]:
     """Pictures in which skin may be the bright part, with their levels and least contrast."""
     if image.ndim == 3:
         blue, _, red = cv2.split(image)
-        yield cv2.subtract(red, blue), LEVELS_OF_REDNESS, LEAST_REDNESS
+        # Redness ignores shadows. In a dark enclosure there are none, and it only adds noise.
+        if np.median(_rim(cv2.max(blue, red))) > DARK_BACKGROUND * red.max():
+            yield cv2.subtract(red, blue), LEVELS_OF_REDNESS, LEAST_REDNESS
     else:
         blue = red = image
     yield red, LEVELS_ON_DARK, LEAST_CONTRAST
@@ -44,5 +53,12 @@ def silhouettes(image: Image) -> Iterator[Image]:
         for level in levels:
             cut = background + level * (hand - background)
             _, mask = cv2.threshold(smooth, cut, 1, cv2.THRESH_BINARY)
-            if np.concatenate([mask[0], mask[-1], mask[:, 0], mask[:, -1]]).mean() <= MOST_RIM:
+            if _rim(mask).mean() <= MOST_RIM:
                 yield mask
+
+
+def filled(mask: Image, points: Points, unseen: int = 0) -> float:
+    """The share of the points that lie on the silhouette. Those beyond it count as `unseen`."""
+    seen = points[inside(points, mask.shape)]
+    solid = np.count_nonzero(mask[seen.imag.astype(int), seen.real.astype(int)])
+    return float((solid + unseen * (points.size - seen.size)) / points.size)

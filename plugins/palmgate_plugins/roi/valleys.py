@@ -13,9 +13,9 @@ import cv2
 import numpy as np
 
 from palmgate.values import Image
-from palmgate_plugins.roi.box import Box, Points, as_points, inside
+from palmgate_plugins.roi.box import Box, Points, as_points
 from palmgate_plugins.roi.scene import Scene
-from palmgate_plugins.roi.silhouette import silhouettes
+from palmgate_plugins.roi.silhouette import filled, silhouettes
 
 WORKING_PX = 256
 LEAST_RADIUS_PX = 10
@@ -168,15 +168,9 @@ FINGER = _grid([0.15, 0.25, 0.35, 0.45], [-0.12, -0.2])
 
 def _is_hand(mask: Image, line: Box) -> bool:
     """Whether the silhouette has fingers above the valleys, and below them a palm that ends."""
-
-    def filled(places: Points, unseen: float = 0) -> float:
-        points = line.place(places)
-        seen = points[inside(points, mask.shape)]
-        solid = mask[seen.imag.astype(int), seen.real.astype(int)].sum()
-        return float(solid + unseen * (points.size - seen.size)) / points.size
-
-    fingers = min(filled(FINGER, unseen=1), filled(-FINGER.conj(), unseen=1))
-    return filled(PALM, unseen=1) > 0.85 and filled(BESIDE) < 0.7 and fingers > 0.1
+    left, right = (filled(mask, line.place(each), unseen=1) for each in (-FINGER.conj(), FINGER))
+    palm, beside = filled(mask, line.place(PALM), unseen=1), filled(mask, line.place(BESIDE))
+    return palm > 0.85 and beside < 0.7 and min(left, right) > 0.1
 
 
 def _fitted_to_palm(mask: Image, line: Box) -> Box:
