@@ -18,15 +18,16 @@ WORKING_PX = 256
 LEAST_WIDTH_PX = 10
 FINGER_PX = 48
 """The width at which the finger is laid out straight."""
+CREASE_SIGMA_PX = 0.8
 LEAST_LENGTH = 1.5
 """How much of both edges must be in view."""
-MOST_WAVINESS = 0.07
-MOST_TAPER = 0.2
+MOST_WAVINESS = 0.1
+MOST_TAPER = 0.25
 """The edges' distance from straight lines, and the change of width along one width."""
-TIP_LENGTH = 1.9
+TIP_LENGTH = 1.7
 """The nail and the last joint, whose lines must not be taken for the knuckle's."""
 CREASES_SPREAD = 0.3
-LEAST_CREASING = 1.05
+LEAST_CREASING = 1.1
 """How much more the skin must vary along the finger than across it."""
 
 
@@ -92,7 +93,7 @@ def _measured(solid: Image, view: Box, columns: int) -> Strip:
     unseen = ~view.covered(solid.shape, columns)
     rows = (np.arange(len(skin)) - (len(skin) - 1) / 2) / columns
     widths = skin.sum(axis=0)
-    cut_off = (cv2.dilate(skin, np.ones((5, 5), np.uint8)) * unseen).any(axis=0)
+    cut_off = (skin * cv2.dilate(unseen.astype(np.uint8), np.ones((5, 5), np.uint8))).any(axis=0)
     middles = rows @ skin / np.maximum(widths, 1e-6)
     return Strip(view, middles, widths / columns, (widths > 0) & ~cut_off)
 
@@ -107,12 +108,12 @@ def _joint(scene: Scene, strip: Strip, factor: int) -> Box | None:
     """The square on the finger where the creases that cross it are densest."""
     columns = len(strip.widths)
     light = grey(scene.sample(strip.view.scaled(factor), columns, cv2.BORDER_REPLICATE))
-    light = cv2.GaussianBlur(np.log(light + np.float32(8)), (0, 0), 0.8)
+    light = cv2.GaussianBlur(np.log(light + np.float32(8)), (0, 0), CREASE_SIGMA_PX)
     rows = (np.arange(len(light)) - (len(light) - 1) / 2) / columns
     band = (abs(rows[:, None] - strip.middles) < 0.3 * strip.widths) & strip.whole
-    along, across = (abs(cv2.Sobel(light, cv2.CV_32F, *order))[...] for order in ((2, 0), (0, 2)))
+    along, across = (abs(cv2.Sobel(light, cv2.CV_32F, *order)) for order in ((2, 0), (0, 2)))
     # The root keeps a ring or a nail's edge from outweighing many soft creases.
-    creasing = (np.sqrt(along) - np.sqrt(across)) * band
+    creasing = np.sqrt(along) * band
     allowed = strip.whole & (strip.widths > 0.7 * FINGER_PX / columns)
     if _free_ends(strip)[1]:
         allowed[max(0, np.flatnonzero(strip.widths)[-1] - round(TIP_LENGTH * FINGER_PX)) :] = False
