@@ -19,8 +19,8 @@ CREASES = "creases"
 """The kind of features: int8 maps, named and sized as in MAP_SIZES. Creases are negative."""
 
 MAP_SIZES = {
-    Trait.PALM: {"outline": (20, 20), "coarse": (32, 32), "medium": (56, 56), "fine": (96, 96)},
-    Trait.KNUCKLE: {"outline": (32, 16), "coarse": (48, 24), "medium": (80, 40), "fine": (144, 72)},
+    Trait.PALM: {"outline": (20, 20), "coarse": (32, 32), "medium": (48, 48), "fine": (80, 80)},
+    Trait.KNUCKLE: {"outline": (32, 16), "coarse": (48, 24), "medium": (72, 36), "fine": (128, 64)},
 }
 """Width and height in cells. Each map covers the same skin."""
 
@@ -32,16 +32,16 @@ TRIM = 0.025
 BLACK_LEVELS = 4
 """Added before the logarithm, which would otherwise blow up the noise in the shadows."""
 SHADING_SIGMA_CELLS = 1.0
-CONTRAST_SIGMA_CELLS = 2.0
+CONTRAST_SIGMA_CELLS = 1.5
 FAINTEST_CONTRAST = 1e-3
 """Relative to the brightness. Flat and saturated areas fall below it, and stay empty."""
 DIRECTIONS = 8
 DIRECTION_SHARPNESS = 20
 """The power of the cosine that picks a direction. Neighbours cross at about two thirds."""
-WAVELENGTH_CELLS = 3.2
+WAVELENGTH_CELLS = 3.5
 BANDWIDTH = 0.45
 """The standard deviation of the filters in the natural logarithm of the frequency."""
-STRENGTH_SIGMA_CELLS = 3.0
+STRENGTH_SIGMA_CELLS = 2.0
 WEAKEST_DIRECTION = 0.05
 """Relative to the local contrast. A direction that is absent is not turned up to full strength."""
 SUM_OF_DIRECTIONS = 3.7

@@ -16,7 +16,7 @@ from palmgate_plugins.extractors.creases import CREASES, TRIM
 from palmgate_plugins.matchers.elastic.comparison import Comparison
 from palmgate_plugins.matchers.elastic.shortlist import shortlist, sketch
 
-SHOWN_EVIDENCE = 2.0
+SHOWN_EVIDENCE = 1.5
 """A patch is shown as matched from this lead on, in standard deviations of chance."""
 
 

@@ -14,7 +14,7 @@ from palmgate_plugins.matchers.elastic.mesh import Correlator, Mesh, Nodes, latt
 
 TRUST = 35.0
 """The log-odds that a shift gains for each unit of correlation."""
-LEEWAY_CELLS = (2.0, 1.0)
+LEEWAY_CELLS = (2.0, 1.2, 0.7)
 """How far a node may stray from its neighbours' suggestion, in each round."""
 SHIFT_VARIANCE = 100.0
 AFFINE_VARIANCE = 120.0

@@ -10,26 +10,39 @@ from palmgate_plugins.extractors.creases import MAP_SIZES
 from palmgate_plugins.matchers.elastic.bend import Bend, Step
 from palmgate_plugins.matchers.elastic.evidence import Evidence
 from palmgate_plugins.matchers.elastic.mesh import Mesh, Nodes
-from palmgate_plugins.matchers.elastic.pose import PoseVote, Search
+from palmgate_plugins.matchers.elastic.pose import Poses, PoseVote, Search
 
 
 @dataclass(frozen=True)
 class Settings:
     """What differs between the traits."""
 
-    search: Search
+    searches: tuple[Search, ...]
     least_support: float
-    """A pair whose best pose has fewer votes than this multiple of chance gets no closer look."""
+    """A pair whose best pose has less support gets no closer look."""
     nodes: tuple[int, int]
 
 
+TURNS_DEGREES = (-12, 0, 12)
 SETTINGS = {
-    Trait.PALM: Settings(Search((5, 5), (-12, 0, 12), (0.87, 1, 1.15)), 3.5, nodes=(9, 9)),
-    Trait.KNUCKLE: Settings(Search((5, 3), (0,), (1,)), 2.9, nodes=(13, 7)),
+    Trait.PALM: Settings(
+        searches=(
+            Search((32, 32), (8, 8), TURNS_DEGREES, scales=(0.87, 1, 1.15)),
+            Search((24, 24), (6, 6), TURNS_DEGREES, zoom=0.76),
+            Search((24, 24), (6, 6), TURNS_DEGREES, zoom=1.32),
+        ),
+        least_support=11.0,
+        nodes=(9, 9),
+    ),
+    Trait.KNUCKLE: Settings(
+        searches=(Search((48, 24), (8, 4), (-8, 0, 8), scales=(0.9, 1, 1.1)),),
+        least_support=10.5,
+        nodes=(13, 7),
+    ),
 }
 STEPS = (Step("coarse", 2, 0.125), Step("medium", 2, 0.095), Step("fine", 1, 0.08))
 WEIGHED_MAPS = ("medium", "fine")
-HOPELESS_SCORE = 0.5
+HOPELESS_SCORE = 0.1
 """Pairs that get no closer look score below this, in the order of their votes; no other does."""
 
 
@@ -38,33 +51,34 @@ class Comparison:
 
     def __init__(self, trait: Trait) -> None:
         settings, sizes = SETTINGS[trait], MAP_SIZES[trait]
-        self.vote = PoseVote(sizes["coarse"], settings.search)
+        self.vote = PoseVote(sizes["coarse"], settings.searches)
         self.mesh = Mesh(sizes["coarse"], settings.nodes)
         self._least_support = settings.least_support
         self._bends = [Bend(self.mesh, sizes[step.map_name], step) for step in STEPS]
         self._evidence = {name: Evidence(self.mesh, sizes[name]) for name in WEIGHED_MAPS}
 
     def scores(self, probes: Sequence[Arrays], references: Sequence[Arrays]) -> Floats:
-        """The sum over the weighed maps of the root mean square of each pair's evidence."""
+        """Each pair's mean evidence, summed over the weighed maps."""
         scores = np.zeros((len(probes), len(references)))
         if not scores.size:
             return scores
         blocks = self.vote.blocks(np.array([reference["coarse"] for reference in references]))
         for probe, row in zip(probes, scores, strict=True):
             support, poses = self.vote.best(probe["coarse"], blocks)
-            row[:] = HOPELESS_SCORE * support / self._least_support
+            row[:] = HOPELESS_SCORE * support.clip(0) / self._least_support
             for column in np.flatnonzero(support >= self._least_support):
                 _, evidence = self.fit(probe, references[column], poses[column])
-                row[column] = max(np.sqrt((evidence**2).mean(axis=1)).sum(), HOPELESS_SCORE)
+                row[column] = max(evidence.mean(axis=1).sum(), HOPELESS_SCORE)
         return scores
 
-    def fit(self, probe: Arrays, reference: Arrays, pose: int) -> tuple[Nodes, Floats]:
+    def fit(self, probe: Arrays, reference: Arrays, pose: Poses) -> tuple[Nodes, Floats]:
         """Where the nodes lie in the probe, and the (maps, nodes) evidence for those places."""
         pairs = {
             name: (probe[name].astype(np.float32), reference[name].astype(np.float32))
             for name in probe
         }
-        nodes = self.vote.moved(self.mesh.rest, pose).astype(np.complex64)
+        turn, shift = pose
+        nodes = self.mesh.rest * turn + shift
         for bend in self._bends:
             nodes = bend.apply(*pairs[bend.map_name], nodes)
         evidence = [scale.weigh(*pairs[name], nodes) for name, scale in self._evidence.items()]

@@ -11,27 +11,27 @@ import numpy as np
 from palmgate.values import Floats
 from palmgate_plugins.matchers.elastic.mesh import Correlator, Mesh, Nodes
 
-RING_RADIUS_CELLS = 5.0
-"""Beyond the ripple that the crease filters leave around a true fit."""
+RING_RADII_CELLS = (4, 6)
+"""Beyond the ripple that the crease filters leave around a true fit. Alternating between two
+radii also catches patterns that repeat, such as the blocks of a JPEG."""
 RING_SHIFTS = 16
 PATCH_SIGMA_HEIGHTS = 0.085
 LEAST_CHANCE = 0.014
-"""A floor for the spread of chance correlations, so that an empty patch proves nothing."""
+"""A floor for the spread of chance correlations, so that an empty map proves nothing."""
 
 
 class Evidence:
     """Weighs the patches of one map."""
 
     def __init__(self, mesh: Mesh, size: tuple[int, int]) -> None:
-        ring = RING_RADIUS_CELLS * np.exp(2j * np.pi * np.arange(RING_SHIFTS) / RING_SHIFTS)
+        directions = np.exp(2j * np.pi * np.arange(RING_SHIFTS) / RING_SHIFTS)
+        ring = directions * np.resize(RING_RADII_CELLS, RING_SHIFTS)
         self._correlator = Correlator(mesh, size, np.append(0, ring.round()), PATCH_SIGMA_HEIGHTS)
 
     def weigh(self, probe: Floats, reference: Floats, nodes: Nodes) -> Floats:
         """For each node, its lead over the best wrong shift, in standard deviations of chance."""
         correlations = self._correlator.correlate(probe, reference, nodes)
         fit, wrong = correlations[0], correlations[1:]
-        variance = (wrong * wrong).mean(axis=0)
-        # One ring is a small sample, so a patch's own variance is averaged with that of all.
-        chance = np.sqrt((variance + variance.mean()) / 2 + LEAST_CHANCE**2)
+        chance = np.sqrt(np.mean(wrong * wrong) + LEAST_CHANCE**2)
         lead: Floats = np.maximum(fit - wrong.max(axis=0), 0) / chance
         return lead

@@ -1,117 +1,107 @@
-"""Pose: blocks of the reference's coarse map vote for a shift, a turn and a scale.
+"""Pose: the shift, turn and scale for which the blocks of the coarse map cast the most votes.
 
-This is a generalised Hough transform (Ballard, 1981) on correlations. It costs one matrix product
-for many references, and most strangers get so few votes that they need no closer look.
-
-Every sum here is of whole numbers that float32 holds exactly, so no result depends on the order
-in which a matrix product adds, and so none depends on the batch.
+This is a generalised Hough transform (Ballard, 1981). It costs little for many references at once,
+and most strangers get so few votes that they need no closer look. Points are complex, x + iy.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeAlias
 
 import cv2
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from palmgate.values import Floats
-from palmgate_plugins.extractors.creases import LEVELS_PER_UNIT
+from palmgate_plugins.matchers.elastic import votes
 from palmgate_plugins.matchers.elastic.mesh import lattice
+from palmgate_plugins.matchers.elastic.votes import BLOCK_CELLS, CHANCE_VOTES, PLACE_CELLS
 
-BLOCK_CELLS = 8
-SLACK_CELLS = 2
-"""A block votes with its best correlation in a square of this side, which is also the step."""
-CORRELATION_STEPS = 24
-"""What a correlation of 1 is rounded to. Cubed and summed over a map, it stays exact."""
-CHANCE_VOTES = 8
-"""What a block gives to the average place. One that fits everywhere gives no more anywhere."""
-BEST_FIT_STEPS = 36
-"""A block that is louder than usual can correlate beyond 1, and is capped here."""
-LEAST_MEAN_CUBE = 20
-"""In cubed steps: keeps a nearly empty block from making much of nothing."""
 REFERENCES_AT_ONCE = 16
 """Few enough for the correlations to stay in the processor's cache."""
+
+Poses: TypeAlias = NDArray[Any]
+"""Complex pairs of turn and shift: a reference's node lies at node * turn + shift in the probe."""
+
+Batches: TypeAlias = list[Floats]
 
 
 @dataclass(frozen=True)
 class Search:
-    """The poses that are tried."""
+    """One family of poses."""
 
-    reach_steps: tuple[int, int]
-    """How many steps of SLACK_CELLS the probe may lie to either side, in x and in y."""
-    turns_degrees: tuple[float, ...]
-    scales: tuple[float, ...]
+    size_cells: tuple[int, int]
+    """The width and height of the middle part of the reference that votes."""
+    reach_places: tuple[int, int]
+    """How far the probe may lie to either side, in x and in y."""
+    turns_degrees: tuple[float, ...] = (0,)
+    scales: tuple[float, ...] = (1,)
+    zoom: float = 1
+    """How much larger the probe is taken to be. Blocks bear a scale near 1 only, and no more."""
 
 
 class PoseVote:
-    """Finds the best pose of each reference in a probe. Points are complex: x + iy."""
+    """Finds the best pose of each reference in a probe."""
+
+    def __init__(self, size: tuple[int, int], searches: Sequence[Search]) -> None:
+        self._ballots = [_Ballot(size, search) for search in searches]
+
+    def blocks(self, references: NDArray[Any]) -> list[Batches]:
+        """A stack of coarse maps, made ready for any number of probes."""
+        return [ballot.blocks(references) for ballot in self._ballots]
+
+    def best(self, probe: NDArray[Any], blocks: list[Batches]) -> tuple[Floats, Poses]:
+        """Each reference's support, and the pose that has it. See `_Ballot.count`."""
+        results = [one.count(probe, own) for one, own in zip(self._ballots, blocks, strict=True)]
+        support, poses = (np.array(part) for part in zip(*results, strict=True))
+        return support.max(axis=0), poses[support.argmax(axis=0), np.arange(poses.shape[1])]
+
+
+class _Ballot:
+    """Counts the votes for one family of poses."""
 
     def __init__(self, size: tuple[int, int], search: Search) -> None:
-        width, height = size
-        self._grid = height // SLACK_CELLS, width // SLACK_CELLS
+        self._size = width, height = search.size_cells
+        left, top = (size[0] - width) // 2, (size[1] - height) // 2
+        self._middle_part = np.s_[:, top : top + height, left : left + width]
         middle = complex(width - 1, height - 1) / 2
-        lefts, tops = (np.arange(0, side, BLOCK_CELLS) for side in size)
-        centres = lattice(lefts, tops) + (1 + 1j) * (BLOCK_CELLS - 1) / 2 - middle
+        corner = complex(size[0] - 1, size[1] - 1) / 2 - middle * search.zoom
+        self._view = np.array([[search.zoom, 0, corner.real], [0, search.zoom, corner.imag]])
 
         turns = np.outer(np.exp(1j * np.radians(search.turns_degrees)), search.scales).ravel()
-        steps = lattice(*(np.arange(-reach, reach + 1) for reach in search.reach_steps))
-        shifts = steps * SLACK_CELLS + (1 + 1j) / 2
-        self._turns = np.repeat(turns, len(shifts))
-        self._shifts = np.tile(shifts, len(turns)) / height
+        reached = lattice(*(np.arange(-reach, reach + 1) for reach in search.reach_places))
+        # Half a cell more puts each block of the plain pose in the middle of a place.
+        shifts = reached * PLACE_CELLS + (1 + 1j) / 2
+        turns, shifts = (grid.ravel() for grid in np.meshgrid(turns, shifts))
+        poses = np.column_stack([turns, shifts / size[1]]) * search.zoom
+        self._poses = poses.astype(np.complex64)
 
-        places = (centres[:, None] * self._turns + self._shifts * height + middle) / SLACK_CELLS
-        x, y = np.rint(places.real).astype(int), np.rint(places.imag).astype(int)
-        rows, columns = self._grid
+        corners = lattice(np.arange(0, width, BLOCK_CELLS), np.arange(0, height, BLOCK_CELLS))
+        centres = corners[:, None] + (1 + 1j) * (BLOCK_CELLS - 1) / 2 - middle
+        places = np.round((centres * turns + shifts + middle) / PLACE_CELLS)
+        x, y = places.real.astype(int), places.imag.astype(int)
+        columns, rows = width // PLACE_CELLS, height // PLACE_CELLS
         inside = (x >= 0) & (x < columns) & (y >= 0) & (y < rows)
         place = np.where(inside, y * columns + x, rows * columns)
-        # For each block and pose, the row of `_votes` to count; the last place is "outside".
-        self._ballot = place * len(centres) + np.arange(len(centres))[:, None]
+        # For each block and pose, the row of the flattened votes that counts.
+        self._rows = place * len(centres) + np.arange(len(centres))[:, None]
 
-    def blocks(self, references: NDArray[Any]) -> list[Floats]:
-        """A stack of coarse maps cut into blocks, in batches of (blocks, references, cells)."""
-        count, height, _ = references.shape
-        split = references.reshape(count, height // BLOCK_CELLS, BLOCK_CELLS, -1, BLOCK_CELLS)
-        blocks = split.transpose(1, 3, 0, 2, 4).reshape(len(self._ballot), count, -1)
-        starts = range(0, count, REFERENCES_AT_ONCE)
-        return [blocks[:, at : at + REFERENCES_AT_ONCE].astype(np.float32, "C") for at in starts]
+    def blocks(self, references: NDArray[Any]) -> Batches:
+        parts = references[self._middle_part]
+        starts = range(0, len(parts), REFERENCES_AT_ONCE)
+        return [votes.blocks(parts[at : at + REFERENCES_AT_ONCE]) for at in starts]
 
-    def best(self, probe: NDArray[Any], batches: list[Floats]) -> tuple[Floats, NDArray[Any]]:
-        """For each reference, its best pose's votes as a multiple of chance, and that pose."""
-        windows = self._windows(probe)
-        support, poses = [], []
+    def count(self, probe: NDArray[Any], batches: Batches) -> tuple[Floats, Poses]:
+        """The best poses' support: their votes beyond chance, by the root of the block count."""
+        flags = cv2.INTER_CUBIC | cv2.WARP_INVERSE_MAP
+        view = cv2.warpAffine(probe.astype(np.float32), self._view, self._size, flags=flags)
+        windows = votes.windows(np.rint(view))
+        most, winners = [], []
         for blocks in batches:
-            counted = self._votes(windows, blocks).take(self._ballot, axis=0)
-            totals = counted.sum(axis=0, dtype=np.uint16).T.copy()
-            support.append(totals.max(axis=1))
-            poses.append(totals.argmax(axis=1))
-        return np.concatenate(support) / (CHANCE_VOTES * len(self._ballot)), np.concatenate(poses)
-
-    def moved(self, points: NDArray[Any], pose: int) -> NDArray[Any]:
-        """Where a pose puts the reference's points, in map heights from the map's middle."""
-        moved: NDArray[Any] = points * self._turns[pose] + self._shifts[pose]
-        return moved
-
-    def _windows(self, probe: NDArray[Any]) -> Floats:
-        """The block around every cell, ordered so that those which share a vote lie far apart."""
-        half = BLOCK_CELLS // 2
-        padded = cv2.copyMakeBorder(
-            probe.astype(np.float32), half, half - 1, half, half - 1, cv2.BORDER_CONSTANT
-        )
-        rows, columns = self._grid
-        windows = sliding_window_view(padded, (BLOCK_CELLS, BLOCK_CELLS))
-        split = windows.reshape(rows, SLACK_CELLS, columns, SLACK_CELLS, BLOCK_CELLS, BLOCK_CELLS)
-        return split.transpose(1, 3, 0, 2, 4, 5).reshape(-1, BLOCK_CELLS**2)
-
-    def _votes(self, windows: Floats, blocks: Floats) -> NDArray[Any]:
-        """One row for each place and block, and one column for each reference."""
-        count, references, cells = blocks.shape
-        products = windows @ blocks.reshape(-1, cells).T
-        fit = products.reshape(SLACK_CELLS**2, -1, count * references).max(axis=0)
-        fit *= CORRELATION_STEPS / (cells * LEVELS_PER_UNIT**2)
-        np.rint(fit.clip(0, BEST_FIT_STEPS, out=fit), out=fit)
-        fit *= fit * fit
-        fit *= CHANCE_VOTES / (fit.mean(axis=0) + LEAST_MEAN_CUBE)
-        votes = np.zeros((len(fit) + 1, count * references), np.uint8)
-        cv2.convertScaleAbs(fit, votes[:-1])
-        return votes.reshape(-1, references)
+            cast = votes.votes(windows, blocks).reshape(-1, blocks.shape[1])
+            totals = cast.take(self._rows, axis=0).sum(axis=0, dtype=np.uint16).T.copy()
+            most.append(totals.max(axis=1))
+            winners.append(totals.argmax(axis=1))
+        voters = len(self._rows)
+        support = (np.concatenate(most) / CHANCE_VOTES - voters) / np.sqrt(voters)
+        return support, self._poses[np.concatenate(winners)]

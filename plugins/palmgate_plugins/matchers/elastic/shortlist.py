@@ -27,8 +27,8 @@ ROWS_AT_ONCE = 512
 """Few enough to stay in the processor's cache."""
 VOTED_ROWS = 128
 FEWEST_ROWS, MOST_ROWS = 4, 32
-RIVAL_SUPPORT = 6.0
-"""Rows with this many times the votes of chance are all kept, so that a rival is never hidden."""
+RIVAL_SUPPORT = 20.0
+"""Rows with this much support are all kept, so that a rival is never hidden."""
 
 
 def sketch(maps: Arrays) -> NDArray[Any]:
