@@ -23,3 +23,8 @@ def log_in(client: httpx.Client, accounts, name=NAME):
     page = client.get("/people/import").text
     client.headers["X-CSRF-Token"] = re.search(r'"csrf-token" content="(\w+)"', page)[1]
     return client
+
+
+def answers(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0

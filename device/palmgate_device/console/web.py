@@ -54,7 +54,7 @@ templates = Environment(
 templates.filters |= {"sentence": sentence, "counted": counted, "day": day}
 
 
-def page(request: Request, name: str, code: int = HTTPStatus.OK, **values: Any) -> Response:
+def page(request: Request, name: str, code: int = HTTPStatus.OK, /, **values: Any) -> Response:
     caller = getattr(request.state, "caller", None)
     shared = {
         "door": request.app.state.console.door_settings,

@@ -11,6 +11,9 @@ from palmgate_device.records.panel import PanelCredential
 from palmgate_device.records.profiles import Profile
 from palmgate_device.records.vocabulary import Event
 
+ERASURE_BYTES = 4 * 2**20
+"""Every page that an erasure overwrites goes through the journal first."""
+
 
 def check_validity(first: date | None, last: date | None) -> None:
     if first and last and last < first:
@@ -38,6 +41,7 @@ class PeopleOperations(Clerk):
 
     def remove(self, name: str) -> None:
         """Erase a person: their samples, credentials and rules, and their name in the log."""
+        self.records.reserve.make_room(ERASURE_BYTES)
         with self._changing(name, Event.PERSON_ERASED) as person:
             self.records.log.forget(person.name)
             self.records.people.remove(name)
@@ -45,6 +49,7 @@ class PeopleOperations(Clerk):
 
     def remove_hands(self, name: str) -> None:
         """Erase a person's samples and their consent to them, and keep the rest."""
+        self.records.reserve.make_room(ERASURE_BYTES)
         with self._changing(name, Event.HANDS_ERASED) as person:
             self.records.profiles.update(person.id, consent_at=None, consent_by=None)
             self.records.people.remove_hands(name)

@@ -7,7 +7,7 @@ import re
 import shutil
 import sqlite3
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager, suppress
 from functools import partial
 from itertools import chain
@@ -111,7 +111,7 @@ def locked(folder: Path, how: int = fcntl.LOCK_EX) -> Iterator[None]:
         os.close(descriptor)
 
 
-def _content(files: dict[str, BinaryIO], opened: ExitStack) -> Iterator[bytes]:
+def _content(files: Mapping[str, BinaryIO], opened: ExitStack) -> Iterator[bytes]:
     with opened:
         sizes = {name: os.fstat(file.fileno()).st_size for name, file in files.items()}
         yield json.dumps(sizes).encode() + b"\n"

@@ -29,11 +29,11 @@ class Reserve:
             if not self.is_whole() and self._free() > 2 * RESERVE_BYTES:
                 write_private(self._path, bytes(RESERVE_BYTES))
 
-    def make_room(self) -> None:
+    def make_room(self, needed_bytes: int = STEP_BYTES // 2) -> None:
         """Before a small write. If this fails so will the write, which then says why."""
         with suppress(OSError):
-            if self._free() < STEP_BYTES // 2:
-                os.truncate(self._path, max(self._size() - STEP_BYTES, 0))
+            if self._free() < needed_bytes:
+                os.truncate(self._path, max(self._size() - max(needed_bytes, STEP_BYTES), 0))
 
     def require_room(self, needed_bytes: int, purpose: str) -> None:
         """Before a large write, which must not take the space that the log needs."""

@@ -13,7 +13,7 @@ from palmgate_device.console import tls
 from palmgate_device.console.screen import screen_app
 from palmgate_device.console.server import serving
 from palmgate_device.console.settings import ConsoleSettings
-from support.console import NAME, PASSWORD, free_ports
+from support.console import NAME, PASSWORD, answers, free_ports
 from support.shots import run_palmgate
 from support.waiting import eventually
 
@@ -55,11 +55,6 @@ def test_on_the_network_it_is_tls_only_and_the_screen_stays_on_loopback(tmp_path
                 client.get(f"http://localhost:{port}/login")
         process.stdin.close()
         assert process.wait(30) == 0
-
-
-def answers(port):
-    with socket.socket() as probe:
-        return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
 def test_the_certificate_is_kept_until_the_names_change(tmp_path):

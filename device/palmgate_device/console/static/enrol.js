@@ -9,7 +9,7 @@ const form = $("#start");
 let added = null;
 
 function show(part) {
-  for (const id of ["asking", "following", "finished"]) $(`#${id}`).hidden = id !== part;
+  for (const id of ["start", "following", "finished"]) $(`#${id}`).hidden = id !== part;
 }
 
 function step(number) {
@@ -87,7 +87,7 @@ onSubmit(form, async () => {
     await finish(person);
   } catch (error) {
     step(0);
-    show("asking");
+    show("start");
     $("button", form).focus();
     throw error;
   }
