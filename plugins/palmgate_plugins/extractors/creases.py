@@ -46,6 +46,8 @@ WEAKEST_DIRECTION = 0.05
 """Relative to the local contrast. A direction that is absent is not turned up to full strength."""
 SUM_OF_DIRECTIONS = 3.7
 """The root mean square of the sum. Neighbours overlap, so it exceeds the root of DIRECTIONS."""
+WINDOW_SIGMAS = 2.5
+INVERSE_DFT = cv2.DFT_SCALE | cv2.DFT_REAL_OUTPUT
 
 
 class CreasesOptions(EnhanceOptions):
@@ -85,28 +87,24 @@ class _Scale:
     def __init__(self, width: int, height: int) -> None:
         self._size = width, height
         self._filters = _log_gabor_spectra(width, height)
-        down, across = (
-            gaussian_rows(np.arange(side), side, STRENGTH_SIGMA_CELLS) for side in (height, width)
-        )
-        self._down = down / down.sum(axis=1, keepdims=True)
-        self._across = (across / across.sum(axis=1, keepdims=True)).T.copy()
 
     def crease_map(self, light: Floats) -> NDArray[Any]:
-        spectrum = cv2.dft(_even_contrast(resized(light, *self._size)))
-        inverse = cv2.DFT_SCALE | cv2.DFT_REAL_OUTPUT
-        lines = np.array(
-            [cv2.idft(cv2.mulSpectrums(spectrum, one, 0), flags=inverse) for one in self._filters]
-        )
-        lines /= np.sqrt(self._down @ (lines * lines) @ self._across + WEAKEST_DIRECTION**2)
-        levels = lines.sum(axis=0) * (LEVELS_PER_UNIT / SUM_OF_DIRECTIONS)
-        rounded: Floats = np.rint(levels).clip(-127, 127)
-        return rounded.astype(np.int8)
+        small = resized(light, *self._size)
+        detail = small - cv2.GaussianBlur(small, (0, 0), SHADING_SIGMA_CELLS)
+        spectrum = cv2.dft(_evened(detail, CONTRAST_SIGMA_CELLS, FAINTEST_CONTRAST))
+        total = np.zeros_like(small)
+        for gains in self._filters:
+            lines = cv2.idft(cv2.mulSpectrums(spectrum, gains, 0), flags=INVERSE_DFT)
+            total += _evened(lines, STRENGTH_SIGMA_CELLS, WEAKEST_DIRECTION)
+        levels: Floats = np.rint(total * (LEVELS_PER_UNIT / SUM_OF_DIRECTIONS)).clip(-127, 127)
+        return levels.astype(np.int8)
 
 
-def _even_contrast(light: Floats) -> Floats:
-    detail = light - cv2.GaussianBlur(light, (0, 0), SHADING_SIGMA_CELLS)
-    power = cv2.GaussianBlur(detail * detail, (0, 0), CONTRAST_SIGMA_CELLS)
-    even: Floats = detail / np.sqrt(power + FAINTEST_CONTRAST**2)
+def _evened(signal: Floats, sigma: float, floor: float) -> Floats:
+    """The signal over its own local root mean square."""
+    side = 2 * round(WINDOW_SIGMAS * sigma) + 1
+    power = cv2.GaussianBlur(signal * signal, (side, side), sigma)
+    even: Floats = signal / np.sqrt(power + floor**2)
     return even
 
 
@@ -119,15 +117,6 @@ def _log_gabor_spectra(width: int, height: int) -> list[Floats]:
     gains = band * np.cos(np.angle(frequency) - angles) ** DIRECTION_SHARPNESS
     gains /= np.sqrt(np.mean(gains**2, axis=(1, 2), keepdims=True))
     return [cv2.dft(kernel) for kernel in np.fft.ifft2(gains).real.astype(np.float32)]
-
-
-def gaussian_rows(centres: Floats, length: int, sigma: float) -> Floats:
-    """A Gaussian around each centre, so that one matrix product blurs a whole stack of maps."""
-    distance = np.abs(centres[:, None] - np.arange(length)) / sigma
-    # Cutting the tails off keeps denormal numbers, which are slow, out of the products.
-    weights = np.where(distance < 4, np.exp(-0.5 * distance**2), 0)
-    rows: Floats = (weights / (sigma * np.sqrt(2 * np.pi))).astype(np.float32)
-    return rows
 
 
 @hookimpl

@@ -1,7 +1,7 @@
 """Elastic matching: the probe is turned and bent onto the reference, and then the fit is weighed.
 
-The stages are `pose`, `bend` and `evidence`, which `comparison` runs in that order. For a 1:N
-search, `shortlist` comes first.
+The stages are `pose` (from `votes`), `bend` (on a `mesh`) and `evidence`, which `comparison`
+runs in that order. For a 1:N search, `shortlist` comes first.
 """
 
 from collections.abc import Sequence
@@ -39,7 +39,7 @@ class Elastic:
 
     def shortlist(self, probe: Features, sketches: NDArray[Any]) -> NDArray[Any]:
         """The row numbers of the most promising sketches, best first."""
-        return shortlist(self._comparison.vote, probe[0], sketches)
+        return shortlist(self._comparison.quick_vote, probe[0], sketches)
 
     def correspondences(self, probe: Features, reference: Features) -> Floats:
         """Where each patch that matched lies in the probe and in the reference."""

@@ -8,7 +8,7 @@ import numpy as np
 from palmgate.values import Arrays, Floats, Trait
 from palmgate_plugins.extractors.creases import MAP_SIZES
 from palmgate_plugins.matchers.elastic.bend import Bend, Step
-from palmgate_plugins.matchers.elastic.evidence import Evidence
+from palmgate_plugins.matchers.elastic.evidence import WEIGHED_MAPS, Evidence, total
 from palmgate_plugins.matchers.elastic.mesh import Mesh, Nodes
 from palmgate_plugins.matchers.elastic.pose import Poses, PoseVote, Search
 
@@ -18,6 +18,7 @@ class Settings:
     """What differs between the traits."""
 
     searches: tuple[Search, ...]
+    """The first covers all usual poses, and is the only one that the shortlist has time for."""
     least_support: float
     """A pair whose best pose has less support gets no closer look."""
     nodes: tuple[int, int]
@@ -41,7 +42,6 @@ SETTINGS = {
     ),
 }
 STEPS = (Step("coarse", 2, 0.125), Step("medium", 2, 0.095), Step("fine", 1, 0.08))
-WEIGHED_MAPS = ("medium", "fine")
 HOPELESS_SCORE = 0.1
 """Pairs that get no closer look score below this, in the order of their votes; no other does."""
 
@@ -52,13 +52,14 @@ class Comparison:
     def __init__(self, trait: Trait) -> None:
         settings, sizes = SETTINGS[trait], MAP_SIZES[trait]
         self.vote = PoseVote(sizes["coarse"], settings.searches)
+        self.quick_vote = PoseVote(sizes["coarse"], settings.searches[:1])
         self.mesh = Mesh(sizes["coarse"], settings.nodes)
         self._least_support = settings.least_support
         self._bends = [Bend(self.mesh, sizes[step.map_name], step) for step in STEPS]
         self._evidence = {name: Evidence(self.mesh, sizes[name]) for name in WEIGHED_MAPS}
 
     def scores(self, probes: Sequence[Arrays], references: Sequence[Arrays]) -> Floats:
-        """Each pair's mean evidence, summed over the weighed maps."""
+        """A (probes, references) matrix."""
         scores = np.zeros((len(probes), len(references)))
         if not scores.size:
             return scores
@@ -68,7 +69,7 @@ class Comparison:
             row[:] = HOPELESS_SCORE * support.clip(0) / self._least_support
             for column in np.flatnonzero(support >= self._least_support):
                 _, evidence = self.fit(probe, references[column], poses[column])
-                row[column] = max(evidence.mean(axis=1).sum(), HOPELESS_SCORE)
+                row[column] = max(total(evidence), HOPELESS_SCORE)
         return scores
 
     def fit(self, probe: Arrays, reference: Arrays, pose: Poses) -> tuple[Nodes, Floats]:

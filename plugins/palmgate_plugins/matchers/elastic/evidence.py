@@ -11,6 +11,10 @@ import numpy as np
 from palmgate.values import Floats
 from palmgate_plugins.matchers.elastic.mesh import Correlator, Mesh, Nodes
 
+WEIGHED_MAPS = ("coarse", "medium", "fine")
+MOST_PER_COARSE = 2.5
+"""The most that the finer maps may count, as a multiple of the coarse one. The same skin agrees at
+every scale. A pattern that the sensor lays over every hand agrees at the finer ones only."""
 RING_RADII_CELLS = (4, 6)
 """Beyond the ripple that the crease filters leave around a true fit. Alternating between two
 radii also catches patterns that repeat, such as the blocks of a JPEG."""
@@ -35,3 +39,12 @@ class Evidence:
         chance = np.sqrt(np.mean(wrong * wrong) + LEAST_CHANCE**2)
         lead: Floats = np.maximum(fit - wrong.max(axis=0), 0) / chance
         return lead
+
+
+def total(evidence: Floats) -> float:
+    """The score for the (maps, nodes) evidence.
+
+    It takes the mean over the nodes, since strangers are alike in a few places at most.
+    """
+    coarse, medium, fine = evidence.mean(axis=1)
+    return float(min(medium + fine, MOST_PER_COARSE * coarse))

@@ -11,7 +11,7 @@ from numpy.lib.stride_tricks import as_strided
 from numpy.typing import NDArray
 
 from palmgate.values import Floats
-from palmgate_plugins.extractors.creases import LEVELS_PER_UNIT, gaussian_rows
+from palmgate_plugins.extractors.creases import LEVELS_PER_UNIT
 
 Nodes: TypeAlias = NDArray[Any]
 """One complex64 position for each node, row by row."""
@@ -51,8 +51,8 @@ class Correlator:
         # One row more than the shifts need, since the last one's run ends in the padding.
         self._spread_y = _interpolation(ys, np.arange(-pad, height + pad + 1))
         sigma = patch_sigma * height
-        self._pool_x = np.pad(gaussian_rows(xs, width, sigma), ((0, 0), (0, 2 * pad))).T.copy()
-        self._pool_y = gaussian_rows(ys, height, sigma) / LEVELS_PER_UNIT**2
+        self._pool_x = np.pad(_gaussian_rows(xs, width, sigma), ((0, 0), (0, 2 * pad))).T.copy()
+        self._pool_y = _gaussian_rows(ys, height, sigma) / LEVELS_PER_UNIT**2
 
     def correlate(self, probe: Floats, reference: Floats, nodes: Nodes) -> Floats:
         """The (shifts, nodes) correlations, near 1 for equal maps and less at the edge."""
@@ -67,6 +67,15 @@ class Correlator:
         pooled = self._pool_y @ products.reshape(-1, self._height, self._stride)
         correlations: Floats = pooled.reshape(-1, self._stride) @ self._pool_x
         return correlations.reshape(len(self._starts), -1)
+
+
+def _gaussian_rows(centres: Floats, length: int, sigma: float) -> Floats:
+    """A Gaussian around each centre, so that one matrix product blurs a whole stack of maps."""
+    distance = np.abs(centres[:, None] - np.arange(length)) / sigma
+    # Cutting the tails off keeps denormal numbers, which are slow, out of the products.
+    weights = np.where(distance < 4, np.exp(-0.5 * distance**2), 0)
+    rows: Floats = (weights / (sigma * np.sqrt(2 * np.pi))).astype(np.float32)
+    return rows
 
 
 def _interpolation(knots: Floats, at: Floats) -> Floats:

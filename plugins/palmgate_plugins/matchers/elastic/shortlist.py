@@ -21,12 +21,12 @@ OUTLINE_LENGTH_LEVELS = 400
 REACH_CELLS = 6
 FEWEST_SHIFTS, MOST_SHIFTS = 37, 113
 """Discs with a radius of about 3 and of 6 cells."""
-CORRELATIONS = 400_000
+CORRELATIONS = 200_000
 """Sketches times shifts. A small gallery has time to try shifts that a large one has not."""
-ROWS_AT_ONCE = 512
+ROWS_AT_ONCE = 256
 """Few enough to stay in the processor's cache."""
-VOTED_ROWS = 128
-FEWEST_ROWS, MOST_ROWS = 4, 32
+VOTED_ROWS = 96
+FEWEST_ROWS, MOST_ROWS = 3, 32
 RIVAL_SUPPORT = 20.0
 """Rows with this much support are all kept, so that a rival is never hidden."""
 
