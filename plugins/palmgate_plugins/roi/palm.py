@@ -41,7 +41,7 @@ class PalmFinder(ModelFinder):
         gap = outline.line.distance(hand.line) / AGREEMENT
         # The share fades rather than stops, so that crops don't jump as the fingers close.
         line = hand.line.towards(outline.line, VALLEYS_SHARE * math.exp(-(gap**4)))
-        return palm_sighting(scene, line, hand)
+        return palm_sighting(scene, line, hand, outline.mask if gap < 1 else None)
 
 
 def _invented(hand: Hand, outline: Outline, scene: Scene) -> bool:

@@ -11,7 +11,7 @@ SIDE = 1.25
 DROP = 0.7
 """From the valley line down to the core's centre."""
 LEAST_SIDE_PX = 56
-LEAST_IN_VIEW = 0.55
+LEAST_IN_VIEW = 0.7
 
 
 def palm_sighting(

@@ -13,15 +13,23 @@ SMALLEST_PX = 48
 
 THUMBNAIL_PX = 80
 DARK_LEVEL = 24
-BRIGHT_LEVEL = 245
-FAINTEST_EDGE = 8
+BRIGHT_LEVEL = 235
+"""A frame that is nearly all beyond one of these may hide a hand."""
+FAINTEST_EDGE = 12
 """Grey levels in the thumbnail's Laplacian. The outline of any hand exceeds it."""
+
+
+def is_colourless(image: Image) -> bool:
+    """Whether the three channels of a picture are all the same."""
+    return bool(((image[..., 0] == image[..., 1]) & (image[..., 1] == image[..., 2])).all())
 
 
 class Scene:
     """A frame and its halvings, each made when first asked for."""
 
     def __init__(self, frame: Image) -> None:
+        if frame.ndim == 3 and frame.size and is_colourless(frame[::8, ::8]):
+            frame = grey(frame)
         self.frame = frame
         self._halvings = [frame]
 
@@ -55,13 +63,13 @@ class Scene:
     @cached_property
     def colourless(self) -> "Scene":
         """The same scene in grey."""
-        return Scene(grey(self.frame))
+        return self if self.frame.ndim == 2 else Scene(grey(self.frame))
 
     def why_empty(self) -> Hint:
         """The hint for a frame in which no hand was found."""
         if min(self.frame.shape[:2]) < SMALLEST_PX:
             return Hint.NO_HAND
-        darkest, brightest = np.percentile(grey(self.at_least(THUMBNAIL_PX)[0]), [2, 98])
+        darkest, brightest = np.percentile(grey(self.at_least(THUMBNAIL_PX)[0]), [0.5, 99.5])
         if brightest < DARK_LEVEL:
             return Hint.TOO_DARK
         return Hint.TOO_BRIGHT if darkest > BRIGHT_LEVEL else Hint.NO_HAND

@@ -75,9 +75,8 @@ class HandSearch:
         if hand is None or hand.presence < SURE_PRESENCE:
             return None
         same_way = thumb_on_left(before) == thumb_on_left(hand.points)
-        return replace(
-            hand, tracked=same_way and valley_line(before).distance(hand.line) < LONGEST_STEP
-        )
+        near = valley_line(before).distance(hand.line) < LONGEST_STEP
+        return replace(hand, tracked=same_way and near)
 
     def _search(self, scene: Scene, guess: Box | None) -> Hand | None:
         hands = []

@@ -10,6 +10,8 @@ from palmgate_plugins.roi.box import Points, inside
 
 LEAST_CONTRAST, LEAST_REDNESS = 6, 20
 """Grey levels between a hand and its background."""
+LEAST_PLAINNESS = 3.9
+"""The same, in standard deviations of the background. Splitting mere texture gives about 3."""
 
 LEVELS_OF_REDNESS = (0.5,)
 LEVELS_ON_DARK = (0.3, 0.5, 0.15)
@@ -47,8 +49,9 @@ def silhouettes(image: Image) -> Iterator[Image]:
     for side, levels, least in _contrasts(image):
         smooth = cv2.GaussianBlur(side, (3, 3), 0)
         _, split = cv2.threshold(smooth, 0, 1, cv2.THRESH_BINARY | cv2.THRESH_OTSU)
-        hand, background = cv2.mean(smooth, split)[0], cv2.mean(smooth, 1 - split)[0]
-        if hand - background < least:
+        hand = cv2.mean(smooth, split)[0]
+        background, spread = (float(each[0, 0]) for each in cv2.meanStdDev(smooth, mask=1 - split))
+        if hand - background < max(least, LEAST_PLAINNESS * spread):
             continue
         for level in levels:
             cut = background + level * (hand - background)

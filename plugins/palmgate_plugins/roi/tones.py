@@ -3,6 +3,7 @@
 import numpy as np
 
 from palmgate.values import Floats, Image
+from palmgate_plugins.roi.scene import is_colourless
 
 WHITE = 0.9
 """The level to which the brightest part of a dim picture is raised, up to MOST_GAIN times."""
@@ -26,6 +27,6 @@ def tones(rgb: Image, warm: bool) -> Floats:
     black = max(0, brightest - HEADROOM * max(brightest - darkest, LEAST_SPAN))
     gain = min(max(WHITE * 255 / (brightest - black), 1), MOST_GAIN)
     ramp = np.maximum(0, np.arange(256) - black) * gain / 255
-    if warm and (sample == sample[..., :1]).all():
+    if warm and is_colourless(sample):
         ramp = ramp[None, :, None] ** SKIN_GAMMAS
     return np.asarray(ramp, np.float32)

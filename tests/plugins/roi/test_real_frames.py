@@ -1,0 +1,57 @@
+"""A sample of each real set. The whole sets are in tests/benchmarks/test_finding.py."""
+
+import cv2
+import numpy as np
+import pytest
+
+import palmgate
+from palmgate.values import Hint, grey
+from support import real_hands
+from support.clutter import pasted
+from support.finders import SAME_PLACE, apart, finder, rescaled, seen
+
+
+def frames(name, count):
+    paths = [hand["enroll"][0] for hand in real_hands(name).values()]
+    for path in paths[:: len(paths) // count][:count]:
+        frame = cv2.imread(str(path), cv2.IMREAD_ANYCOLOR)
+        yield rescaled(frame, min(1, 800 / frame.shape[1]))[0]
+
+
+def test_both_ways_agree_on_real_palms():
+    for frame in frames("casia-hand", 20):
+        assert apart(seen("palm-valleys", frame), seen("palm-landmarks", frame)) < SAME_PLACE
+
+
+def test_the_model_does_not_mislead_the_default_on_a_scanner():
+    for frame in frames("polyu-scan", 25):
+        assert apart(seen("palm-valleys", frame), seen("palm", frame)) < SAME_PLACE / 2
+
+
+def test_real_palms_are_found_on_clutter_and_in_faint_grey():
+    rng = np.random.default_rng(0)
+    for photo in frames("11k-palm", 12):
+        plain, (frame, move) = seen("palm", photo), pasted(photo, rng)
+        assert apart(plain, seen("palm", frame), move) < SAME_PLACE
+        assert apart(plain, seen("palm", grey(photo) // 4 + 90)) < SAME_PLACE
+
+
+@pytest.mark.parametrize(
+    ("name", "right", "wrong"), [("11k-palm", "palm", "knuckle"), ("11k-back", "knuckle", "palm")]
+)
+def test_each_side_is_told_from_the_other(name, right, wrong):
+    for frame in frames(name, 10):
+        seen(right, frame)
+        assert finder(wrong).find(frame) is Hint.WRONG_SIDE
+
+
+@pytest.mark.parametrize("order", [("landmarks", "valleys"), ("valleys", "landmarks")])
+def test_a_hand_enrolled_one_way_verifies_the_other_way(order, tmp_path):
+    hands = real_hands("casia-hand", 5)
+    for way in order:
+        (tmp_path / way).write_text(f'[roi]\nplugin = "palm-{way}"\n')
+    with palmgate.open(tmp_path / "data", tmp_path / order[0]) as gate:
+        for name, hand in hands.items():
+            gate.enroll(name, hand["enroll"])
+    with palmgate.open(tmp_path / "data", tmp_path / order[1]) as gate:
+        assert all(gate.verify(name, hand["probe"][0]).accepted for name, hand in hands.items())
