@@ -20,6 +20,7 @@ from palmgate_device.cli import (
     plugins,
     recognise,
     rules,
+    run,
 )
 from palmgate_device.cli.common import Exit, Site, warn
 
@@ -29,7 +30,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for module in (demo, recognise, evaluate, plugins, people, rules, log, backup, console):
+for module in (demo, run, recognise, evaluate, plugins, people, rules, log, backup, console):
     app.add_typer(module.app)
 
 

@@ -1,0 +1,1 @@
+"""The door terminal: state machines with no I/O in them, and the loops around them."""

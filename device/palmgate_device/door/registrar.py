@@ -1,0 +1,105 @@
+"""Carries out an enrolment at the terminal. It has no way to reach the lock."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+
+from palmgate.errors import EnrolmentError, InputError, UnknownPersonError
+from palmgate.gate import Gate
+from palmgate.store.people import clean_name
+from palmgate.values import Hint, Image, Sighting
+from palmgate_device.door.confirmation import MOST_MISSES, Tracker
+from palmgate_device.door.desk import Desk, told
+from palmgate_device.door.enrolling import Enrolling, Request
+from palmgate_device.door.view import Part, Stage
+from palmgate_device.operations import Operations
+from palmgate_device.records.vocabulary import Event
+
+MAX_HANDS = 2
+
+
+class Registrar:
+    """One enrolment, from the administrator's request until it is over."""
+
+    def __init__(self, request: Request, desk: Desk, now: Callable[[], float]) -> None:
+        self._desk, self._now = desk, now
+        self._name, self._actor = clean_name(request.name), request.actor
+        if not (0 if request.card else 1) <= request.hands <= MAX_HANDS:
+            raise InputError(f"enrol 1 or {MAX_HANDS} hands at a time, or a card")
+        if not request.hands:
+            desk.records.people.named(self._name)
+        self._tracker = Tracker(self._gate().pipeline) if request.hands else None
+        self._operations().note(Event.ENROLMENT_STARTED, self._person_id())
+        self.enrolling = Enrolling(replace(request, name=self._name), now())
+
+    def see(self, frame: Image, seconds: float) -> Sighting | Hint | None:
+        enrolling = self.enrolling
+        with self._failing():
+            assert self._tracker is not None
+            gate, seen = self._gate(), self._tracker.find(frame, seconds)
+            if isinstance(seen, Hint):
+                enrolling.advise(seen)
+            elif enrolling.wants_probe(self._now()):
+                probe = gate.pipeline.describe(seen)
+                enrolling.advise(probe if isinstance(probe, Hint) else None)
+                if isinstance(probe, Hint):
+                    return probe
+                testing = enrolling.progress.stage is Stage.TESTING
+                known = (testing or enrolling.progress.hand > 1) and bool(
+                    gate.recogniser.verify(self._name, probe, MOST_MISSES)
+                )
+                if testing:
+                    enrolling.tested(known, self._now())
+                else:
+                    enrolling.offer(probe, known, self._now())
+            return seen
+        return None
+
+    def card(self, number: str) -> None:
+        if self.enrolling.progress.stage is Stage.CARD:
+            with self._failing():
+                self._operations().people.set_card(self._name, number)
+                self.enrolling.card_stored()
+
+    def tick(self) -> None:
+        enrolling = self.enrolling
+        with self._failing():
+            gate = self._gate() if enrolling.needs_frames else None
+            # The search for a duplicate needs the gallery, and the door loop must not wait for it.
+            if gate and enrolling.ready_to_store and gate.recogniser.gallery.if_ready() is not None:
+                self._operations().enroll(gate, self._name, enrolling.probes, consent=True)
+                enrolling.stored(self._now())
+            enrolling.tick(self._now())
+
+    def finish(self) -> None:
+        """Log a failure. What succeeded was logged as it was stored."""
+        progress, person_id = self.enrolling.progress, None
+        if progress.stage is Stage.FAILED:
+            if self._desk.is_open:
+                with self._failing():
+                    person_id = self._person_id()
+            self._desk.note(Event.ENROLMENT_FAILED, person_id, None, self._actor, progress.problem)
+
+    def _gate(self) -> Gate:
+        recognition, faults = self._desk.recognition, self._desk.faults
+        if recognition is None or Part.CAMERA in faults:
+            parts = (Part.CAMERA, Part.STORE, Part.RECOGNITION, Part.CONFIG)
+            cause = next((faults[part] for part in parts if part in faults), "it is not ready yet")
+            raise EnrolmentError(f"the terminal can't enrol now: {cause}")
+        return recognition.gate
+
+    def _operations(self) -> Operations:
+        return Operations(self._desk.records, self._actor)
+
+    def _person_id(self) -> int | None:
+        person = self._desk.records.people.find(self._name)
+        return person.id if person else None
+
+    @contextmanager
+    def _failing(self) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:
+            if not isinstance(error, EnrolmentError | InputError | UnknownPersonError):
+                self._desk.broke(error)
+            self.enrolling.fail(told(error))

@@ -1,0 +1,73 @@
+"""A config that has passed the terminal's checks, and the parts that are made from it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Protocol, TypeAlias
+
+from palmgate.config import Config
+from palmgate.plugin import Kind
+from palmgate_device.bridges.site import open_bridges
+from palmgate_device.camera.supervisor import Camera, CameraStatus, Frame
+from palmgate_device.console.settings import ConsoleSettings
+from palmgate_device.door.bridge import Bridge, Panel
+from palmgate_device.settings import DoorSettings
+
+
+class Frames(Protocol):
+    """What the door loop needs of a supervised camera."""
+
+    @property
+    def status(self) -> CameraStatus: ...
+
+    def start(self) -> None: ...
+
+    def stop(self) -> None: ...
+
+    def read(self, limit_s: float) -> Frame | None: ...
+
+
+MakeCamera: TypeAlias = Callable[[Config, bool], Frames]
+"""Its second argument says that an output is real, so that only a live camera will do."""
+MakeBridges: TypeAlias = Callable[[Config], list[Bridge]]
+
+
+def configured_camera(config: Config, live_only: bool) -> Frames:
+    return Camera(config, live_only=live_only)
+
+
+@dataclass(frozen=True)
+class Setup:
+    """Nothing in it has been started. Without a config, only the exit button and alarms work."""
+
+    settings: DoorSettings
+    config: Config | None = None
+    camera: Frames | None = None
+    bridges: tuple[Bridge, ...] = ()
+    console: ConsoleSettings | None = None
+    live_only: bool = True
+    algorithms: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def panel(self) -> Panel | None:
+        return next((each for each in self.bridges if isinstance(each, Panel)), None)
+
+    @classmethod
+    def check(
+        cls,
+        config: Config,
+        make_camera: MakeCamera = configured_camera,
+        make_bridges: MakeBridges = open_bridges,
+    ) -> "Setup":
+        settings = config.table("door", DoorSettings)
+        console = config.table("console", ConsoleSettings)
+        bridges = tuple(make_bridges(config))
+        real = settings.lock.pin is not None or any(each.is_output for each in bridges)
+        algorithms = {
+            kind.value: "+".join(each.plugin.name for each in config.choices(kind))
+            for kind in Kind
+            if kind is not Kind.LIVENESS or settings.liveness
+        }
+        setup = cls(settings, config, make_camera(config, real), bridges, console, real, algorithms)
+        if setup.panel and settings.lock.pin is not None:
+            raise config.error("door.lock.pin", "the access panel owns the lock; take the pin out")
+        return setup
