@@ -162,7 +162,9 @@ def test_another_trait_needs_its_own_enrolment(gate):
 
 def test_an_uncalibrated_set_up_decides_nothing(gate, tmp_path):
     gate.enroll("ada", photo(0))
-    (tmp_path / "odd.toml").write_text('extractor.enhance = "full"')
+    (tmp_path / "odd.toml").write_text(
+        'extractor = {plugin = "sift", max_points = 99}\nmatcher.plugin = "svd-sgr"'
+    )
     with (
         palmgate.open(gate.store.data_dir, tmp_path / "odd.toml") as odd,
         pytest.raises(NotCalibratedError, match="palmgate calibrate"),

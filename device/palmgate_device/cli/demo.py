@@ -20,6 +20,15 @@ _ENROLLED_SHOTS = 3
 @app.command("demo")
 def demo_command(
     context: typer.Context,
+    serve: Annotated[
+        bool, typer.Option("--serve", help="Open the console and the door screen in a browser.")
+    ] = False,
+    port: Annotated[
+        int, typer.Option(min=1, max=65534, help="The console's, with --serve.")
+    ] = 8080,
+    webcam: Annotated[
+        bool, typer.Option("--webcam", help="With --serve: try your own hand.")
+    ] = False,
     save: Annotated[
         Path | None,
         typer.Option(metavar="DIR", help="Only write a data set of drawn hands into this folder."),
@@ -34,8 +43,19 @@ def demo_command(
         write_drawn_set(save, Pipeline(site.config()).trait)
         say(f"Wrote drawn hands to {save}")
         return
+    if serve or webcam:
+        from palmgate_device.console import demo
+
+        demo.serve(port, webcam)
+        return
+    from palmgate_device.door.demo import show_door
+
     with TemporaryDirectory(prefix="palmgate-demo-") as folder:
         _show_recognition(replace(site, data_dir=Path(folder)))
+        say()
+        show_door(Path(folder), site.config(), say)
+    say()
+    say("Next: `palmgate demo --serve` shows the web console and the door screen.")
 
 
 def _show_recognition(site: Site) -> None:

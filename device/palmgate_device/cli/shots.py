@@ -2,13 +2,12 @@
 
 import time
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 import cv2
 
-from palmgate.contracts import Capture
 from palmgate.decision import Decision
 from palmgate.enrolment import MAX_IMAGES
 from palmgate.errors import CameraError, InputError
@@ -16,12 +15,14 @@ from palmgate.explain import explain
 from palmgate.gate import Gate
 from palmgate.images import Source, read_frame
 from palmgate.pipeline import Probe
-from palmgate.plugin import Kind
 from palmgate.values import Hint
+from palmgate_device.camera.supervisor import Camera, CameraState
 from palmgate_device.cli.common import Site, warn
+from palmgate_device.control.client import Control, NotRunningError
 
 CAMERA_SHOTS = 3
 CAMERA_SECONDS = 15.0
+FRAME_WAIT_SECONDS = 0.1
 BETWEEN_SHOTS_SECONDS = 0.4
 """Lets a live hand move a little, so that the shots differ."""
 
@@ -38,10 +39,14 @@ def take_shots(site: Site, gate: Gate, images: list[Path] | None) -> list[Shot]:
         if len(images) > MAX_IMAGES:
             raise InputError(f"give at most {MAX_IMAGES} images at a time, not {len(images)}")
         return [Shot(image, gate.look(image)) for image in images]
+    with suppress(NotRunningError):
+        Control(site.data_dir).status()
+        raise CameraError(
+            "the running terminal has the camera; give image files, or use `palmgate enroll-at-door`"
+        )
     usable: list[Shot] = []
     last: Shot | None = None
-    with closing(gate.config.choice(Kind.CAPTURE).create()) as camera:
-        camera.open()
+    with Camera(gate.config, live_only=False) as camera:
         for shot in _watch(gate, camera):
             if isinstance(shot.seen, Probe):
                 usable.append(shot)
@@ -55,14 +60,15 @@ def take_shots(site: Site, gate: Gate, images: list[Path] | None) -> list[Shot]:
     return usable or [last]
 
 
-def _watch(gate: Gate, camera: Capture) -> Iterator[Shot]:
-    deadline, next_shot = time.monotonic() + CAMERA_SECONDS, 0.0
-    while time.monotonic() < deadline and (frame := camera.read()) is not None:
-        if time.monotonic() >= next_shot:
-            frame = read_frame(frame)
-            yield (shot := Shot(frame, gate.look(frame)))
-            if camera.live and isinstance(shot.seen, Probe):
-                next_shot = time.monotonic() + BETWEEN_SHOTS_SECONDS
+def _watch(gate: Gate, camera: Camera) -> Iterator[Shot]:
+    deadline = time.monotonic() + CAMERA_SECONDS
+    while time.monotonic() < deadline and camera.status.state is not CameraState.ENDED:
+        if camera.status.state is CameraState.FAULT:
+            raise CameraError(camera.status.problem)
+        if frame := camera.read(FRAME_WAIT_SECONDS):
+            yield (shot := Shot(frame.image, gate.look(frame.image)))
+            if camera.status.live and isinstance(shot.seen, Probe):
+                time.sleep(BETWEEN_SHOTS_SECONDS)
 
 
 def write_explanation(
