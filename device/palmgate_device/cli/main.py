@@ -14,6 +14,7 @@ from palmgate_device.cli import (
     backup,
     console,
     demo,
+    doctor,
     evaluate,
     log,
     people,
@@ -30,7 +31,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for module in (demo, run, recognise, evaluate, plugins, people, rules, log, backup, console):
+MODULES = (demo, run, doctor, recognise, evaluate, plugins, people, rules, log, backup, console)
+for module in MODULES:
     app.add_typer(module.app)
 
 

@@ -6,12 +6,12 @@ from palmgate.config import load_config
 from palmgate.contracts import NeedsFiles
 from palmgate.errors import PalmgateError
 from palmgate.plugin import Kind
-from palmgate_device.settings import DoorSettings
+from palmgate_device.door.setup import Setup
 
 
 def prepare(config_path: str) -> None:
     config = load_config(config_path)
-    config.table("door", DoorSettings)
+    Setup.check(config)
     finder = config.choice(Kind.ROI).create()
     if isinstance(finder, NeedsFiles):
         finder.prepare(download=True)
