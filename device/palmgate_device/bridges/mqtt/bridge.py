@@ -132,6 +132,8 @@ def _tls(settings: MqttSettings) -> ssl.SSLContext:
     path = settings.ca_file
     try:
         context = ssl.create_default_context(cafile=path)
+        # Python 3.13 alone would refuse the usual home-made authority, which states no key usage.
+        context.verify_flags &= ~ssl.VERIFY_X509_STRICT
         if path := settings.certificate:
             context.load_cert_chain(path, password="")  # Never wait for a passphrase to be typed.
     except OSError as error:
