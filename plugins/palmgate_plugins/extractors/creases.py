@@ -109,7 +109,7 @@ def _evened(signal: Floats, sigma: float, floor: float) -> Floats:
 
 
 def _log_gabor_spectra(width: int, height: int) -> list[Floats]:
-    """Even filters (Field, 1987) that keep white noise at its strength, packed for OpenCV."""
+    """Even log-Gabor filters that keep white noise at its strength, packed for OpenCV."""
     frequency = np.fft.fftfreq(width) + 1j * np.fft.fftfreq(height)[:, None]
     detuning = np.log(np.maximum(np.abs(frequency) * WAVELENGTH_CELLS, 1e-9))
     band = np.exp(-0.5 * (detuning / BANDWIDTH) ** 2)

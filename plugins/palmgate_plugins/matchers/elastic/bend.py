@@ -58,7 +58,7 @@ class Bend:
 
 
 def _smoother(rest: Nodes) -> Floats:
-    """The posterior mean of a Gaussian process: Rasmussen and Williams (2006), equation 2.23."""
+    """The matrix that gives a Gaussian process's posterior mean, K (K + I)^-1, at the nodes."""
     points = rest.astype(complex)
     affine = SHIFT_VARIANCE + AFFINE_VARIANCE * np.outer(points, points.conj()).real
     distance = np.abs(points[:, None] - points) / BEND_LENGTH_HEIGHTS

@@ -32,12 +32,12 @@ SETTINGS = {
             Search((24, 24), (6, 6), TURNS_DEGREES, zoom=0.76),
             Search((24, 24), (6, 6), TURNS_DEGREES, zoom=1.32),
         ),
-        least_support=11.0,
+        least_support=9.9,
         nodes=(9, 9),
     ),
     Trait.KNUCKLE: Settings(
         searches=(Search((48, 24), (8, 4), (-8, 0, 8), scales=(0.9, 1, 1.1)),),
-        least_support=10.5,
+        least_support=9.4,
         nodes=(13, 7),
     ),
 }

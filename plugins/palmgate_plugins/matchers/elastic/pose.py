@@ -1,6 +1,6 @@
 """Pose: the shift, turn and scale for which the blocks of the coarse map cast the most votes.
 
-This is a generalised Hough transform (Ballard, 1981). It costs little for many references at once,
+This is a generalised Hough transform. It costs little for many references at once,
 and most strangers get so few votes that they need no closer look. Points are complex, x + iy.
 """
 
@@ -78,11 +78,7 @@ class _Ballot:
 
         corners = lattice(np.arange(0, width, BLOCK_CELLS), np.arange(0, height, BLOCK_CELLS))
         centres = corners[:, None] + (1 + 1j) * (BLOCK_CELLS - 1) / 2 - middle
-        places = np.round((centres * turns + shifts + middle) / PLACE_CELLS)
-        x, y = places.real.astype(int), places.imag.astype(int)
-        columns, rows = width // PLACE_CELLS, height // PLACE_CELLS
-        inside = (x >= 0) & (x < columns) & (y >= 0) & (y < rows)
-        place = np.where(inside, y * columns + x, rows * columns)
+        place = votes.place_numbers(centres * turns + shifts + middle, self._size)
         # For each block and pose, the row of the flattened votes that counts.
         self._rows = place * len(centres) + np.arange(len(centres))[:, None]
 

@@ -17,6 +17,8 @@ from palmgate_plugins.extractors.creases import LEVELS_PER_UNIT
 BLOCK_CELLS = 8
 PLACE_CELLS = 2
 """A place is a square of this side, in which a block votes with its best correlation."""
+RIM_PLACES = 1
+"""Left out on each side of the probe, where a block would lie nearly half outside."""
 CORRELATION_STEPS = 24
 """What a correlation of 1 is rounded to. Cubed and summed over a map, it stays exact."""
 BEST_FIT_STEPS = 36
@@ -37,11 +39,12 @@ def blocks(references: NDArray[Any]) -> Floats:
 
 
 def windows(probe: Floats) -> Floats:
-    """The block around every cell, as (cells of a place, places row by row, cells)."""
-    half = BLOCK_CELLS // 2
-    padded = cv2.copyMakeBorder(probe, half, half - 1, half, half - 1, cv2.BORDER_CONSTANT)
-    split = sliding_window_view(padded, (BLOCK_CELLS, BLOCK_CELLS)).reshape(
-        len(probe) // PLACE_CELLS, PLACE_CELLS, -1, PLACE_CELLS, BLOCK_CELLS, BLOCK_CELLS
+    """The block around each cell, as (cells of a place, places row by row, cells)."""
+    pad = BLOCK_CELLS // 2 - RIM_PLACES * PLACE_CELLS
+    padded = cv2.copyMakeBorder(probe, pad, pad - 1, pad, pad - 1, cv2.BORDER_CONSTANT)
+    around = sliding_window_view(padded, (BLOCK_CELLS, BLOCK_CELLS))
+    split = around.reshape(
+        len(around) // PLACE_CELLS, PLACE_CELLS, -1, PLACE_CELLS, BLOCK_CELLS, BLOCK_CELLS
     )
     return split.transpose(1, 3, 0, 2, 4, 5).reshape(PLACE_CELLS**2, -1, BLOCK_CELLS**2)
 
@@ -59,3 +62,12 @@ def votes(windows: Floats, blocks: Floats) -> NDArray[Any]:
     cast = np.full((len(fit) + 1, count * references), OUTSIDE_VOTES, np.uint8)
     cv2.convertScaleAbs(fit, cast[:-1])
     return cast.reshape(-1, count, references)
+
+
+def place_numbers(points: NDArray[Any], size: tuple[int, int]) -> NDArray[Any]:
+    """The place in which each block centre lies, given as x + iy in the cells of a probe."""
+    places = np.round(points / PLACE_CELLS)
+    x, y = places.real.astype(int) - RIM_PLACES, places.imag.astype(int) - RIM_PLACES
+    columns, rows = (side // PLACE_CELLS - 2 * RIM_PLACES for side in size)
+    inside = (x >= 0) & (x < columns) & (y >= 0) & (y < rows)
+    return np.where(inside, y * columns + x, rows * columns)
