@@ -75,6 +75,8 @@ class Box:
     def covered(self, shape: tuple[int, ...], width: int = 16) -> NDArray[np.bool_]:
         """Which pixels of `sample` an image of this shape covers."""
         height = round(width * self.aspect)
+        if inside(as_points(self.corners), shape).all():
+            return np.ones((height, width), bool)
         x, y = np.arange(width) - (width - 1) / 2, np.arange(height) - (height - 1) / 2
         return inside(self.place((x + 1j * y[:, None]) / width), shape)
 

@@ -20,7 +20,7 @@ class KnuckleFinder(ModelFinder):
         hand = self._search.find(scene, previous)
         if (hand is None or hand.presence < TRUSTED_PRESENCE) and (core := close_up(scene)):
             return knuckle_sighting(scene, {"finger": core})
-        return hand and knuckle_sighting(scene, joints(scene, hand), hand)
+        return knuckle_sighting(scene, joints(scene, hand), hand) if hand else None
 
 
 @hookimpl

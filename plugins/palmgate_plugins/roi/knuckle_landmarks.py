@@ -16,7 +16,7 @@ class LandmarkKnuckleFinder(ModelFinder):
 
     def _find(self, scene: Scene, previous: Sighting | None) -> Sighting | Hint | None:
         hand = self._search.find(scene, previous)
-        return hand and knuckle_sighting(scene, joints(scene, hand), hand)
+        return knuckle_sighting(scene, joints(scene, hand), hand) if hand else None
 
 
 @hookimpl

@@ -5,6 +5,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -20,13 +21,16 @@ LANDMARKS_PX = 224
 ANCHOR_GRIDS = ((24, 2), (12, 6))
 """The detector's grids: cells along a side, and anchors in a cell."""
 
+HAND_SHIFT, HAND_SIZE = 0.33, 2.8
+"""From a palm's box to the view of its hand, in sides of the box: the way up, and the size."""
+
 SHARPENING, SHARPENING_SIGMA_PX = 1.5, 4
 
 
 @contextmanager
 def _hushed() -> Iterator[None]:
     """LiteRT greets each model from C++ on standard error, and has no switch for that."""
-    with open(os.devnull, "wb") as nowhere:  # noqa: PTH123
+    with Path(os.devnull).open("wb") as nowhere:
         kept = os.dup(2)
         try:
             os.dup2(nowhere.fileno(), 2)
@@ -88,7 +92,8 @@ class Detector:
             centre, size, up = (weights @ each / weights.sum() for each in (centres, sizes, ups))
             if size > 0 and up:
                 up *= size / abs(up)
-                found.append((float(beliefs[best]), view.part(centre + 0.5 * up, 2.6j * up)))
+                around = view.part(centre + HAND_SHIFT * up, 1j * HAND_SIZE * up)
+                found.append((float(beliefs[best]), around))
             beliefs = np.where(weights > 0, 0, beliefs)
         return found
 

@@ -5,13 +5,15 @@ and are the steadier of the two. Where both see the same palm, the crop lies bet
 """
 
 import math
+from functools import cache
 
 from palmgate.plugin import Kind, Plugin, hookimpl
 from palmgate.values import Hint, Sighting, Trait
-from palmgate_plugins.roi.hand import TRUSTED_PRESENCE, Hand, view_above
+from palmgate_plugins.roi.box import Box
+from palmgate_plugins.roi.hand import PALM, TRUSTED_PRESENCE, Hand, view_above
 from palmgate_plugins.roi.model_finder import ModelFinder
 from palmgate_plugins.roi.models import ModelOptions
-from palmgate_plugins.roi.palm_frame import palm_sighting
+from palmgate_plugins.roi.palm_frame import carried_line, palm_sighting
 from palmgate_plugins.roi.scene import Scene
 from palmgate_plugins.roi.silhouette import filled
 from palmgate_plugins.roi.valleys import Outline, outlines
@@ -20,6 +22,7 @@ VALLEYS_SHARE = 0.6
 AGREEMENT = 0.2
 """How far apart, in lengths of the valley line, the two may be before the valleys are ignored."""
 CERTAIN_PRESENCE = 0.98
+"""Below this, the landmarks are checked against the silhouette."""
 FINGER_ENDS = [7, 8, 11, 12, 15, 16, 19, 20]
 
 
@@ -30,14 +33,22 @@ class PalmFinder(ModelFinder):
 
     def _find(self, scene: Scene, previous: Sighting | None) -> Sighting | Hint | None:
         tries = outlines(scene)
-        outline = next(tries, None)
-        hand = self._search.find(scene, previous, outline and view_above(outline.line))
+        likeliest = cache(lambda: next(tries, None))
+
+        def guess() -> Box | None:
+            outline = likeliest()
+            return outline and view_above(outline.line)
+
+        hand = self._search.find(scene, previous, guess)
+        if previous and hand and hand.tracked:
+            return palm_sighting(scene, carried_line(previous, hand), hand)
+        outline = likeliest()
         if hand is None or hand.presence < CERTAIN_PRESENCE:
             outline = outline or next(filter(None, tries), None)
             if outline and (hand is None or _invented(hand, outline, scene)):
                 return palm_sighting(scene, outline.line, skin=outline.mask)
         if hand is None or outline is None:
-            return hand and palm_sighting(scene, hand.line, hand)
+            return palm_sighting(scene, hand.line, hand) if hand else None
         gap = outline.line.distance(hand.line) / AGREEMENT
         # The share fades rather than stops, so that crops don't jump as the fingers close.
         line = hand.line.towards(outline.line, VALLEYS_SHARE * math.exp(-(gap**4)))
@@ -46,8 +57,9 @@ class PalmFinder(ModelFinder):
 
 def _invented(hand: Hand, outline: Outline, scene: Scene) -> bool:
     """Whether the model has made up fingers for the stumps that a scanner shows."""
-    ends = hand.points[FINGER_ENDS] * outline.mask.shape[1] / scene.frame.shape[1]
-    return hand.presence < TRUSTED_PRESENCE or filled(outline.mask, ends, unseen=1) < 0.8
+    points = hand.points * outline.mask.shape[1] / scene.frame.shape[1]
+    palm, ends = (filled(outline.mask, points[each], unseen=1) for each in (PALM, FINGER_ENDS))
+    return hand.presence < TRUSTED_PRESENCE or (palm > 0.5 and ends < 0.8)
 
 
 @hookimpl

@@ -1,9 +1,9 @@
 """The canonical frame of a palm, which hangs from the line between the outer finger valleys."""
 
 from palmgate.values import Hint, Image, Sighting, Trait
-from palmgate_plugins.roi.box import Box, as_pairs
+from palmgate_plugins.roi.box import Box, as_pairs, as_points
 from palmgate_plugins.roi.cutting import cut
-from palmgate_plugins.roi.hand import Hand
+from palmgate_plugins.roi.hand import Hand, valley_line
 from palmgate_plugins.roi.scene import Scene
 
 SIDE = 1.25
@@ -29,3 +29,12 @@ def palm_sighting(
     if hand is None:
         return Sighting((crop,), (core.corners,))
     return Sighting((crop,), (core.corners,), as_pairs(hand.points), hand.tracked)
+
+
+def carried_line(previous: Sighting, hand: Hand) -> Box:
+    """The previous sighting's valley line, moved as the landmarks have moved."""
+    if previous.landmarks is None or not previous.corners:
+        return hand.line
+    before, corners = valley_line(as_points(previous.landmarks)), as_points(previous.corners[0])
+    across = (corners[1] - corners[0]) / SIDE
+    return hand.line.part(before.local(corners.mean() - 1j * DROP * across), across / before.across)

@@ -15,7 +15,7 @@ class LandmarkPalmFinder(ModelFinder):
 
     def _find(self, scene: Scene, previous: Sighting | None) -> Sighting | Hint | None:
         hand = self._search.find(scene, previous)
-        return hand and palm_sighting(scene, hand.line, hand)
+        return palm_sighting(scene, hand.line, hand) if hand else None
 
 
 @hookimpl

@@ -1,6 +1,6 @@
 """Finding a hand with the two models, in as few passes as the frame allows."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -27,8 +27,9 @@ FAINT_PRESENCE = 0.6
 """Worth another look, which is better aimed."""
 DOUBTFUL_FACING = (-0.9, 0.15)
 """A palm is not turned away on one such opinion."""
-SETTLED = 0.06
+SETTLED, SETTLED_IF_CLEAR = 0.06, 0.13
 """A hand that is this near, in view widths, to where it was looked for needs no second look."""
+CLEAR_PRESENCE, CLEAR_FACING = 0.98, 0.6
 SAME_VIEW = 0.25
 MOST_PASSES = 4
 LONGEST_STEP = 1.0
@@ -51,13 +52,13 @@ class HandSearch:
         return self._loaded
 
     def find(
-        self, scene: Scene, previous: Sighting | None, guess: Box | None = None
+        self, scene: Scene, previous: Sighting | None, guess: Callable[[], Box | None] | None = None
     ) -> Hand | None:
         """The hand of the previous sighting if it can be followed, or else the clearest one.
 
-        `guess` is a view to try if the detector's first look finds nothing.
+        `guess` gives a view to try if the detector's first look finds nothing.
         """
-        hand = self._follow(scene, previous) or self._search(scene, guess)
+        hand = self._follow(scene, previous) or self._search(scene, guess() if guess else None)
         if hand and hand.tracked:
             # Its side was accepted before, and it can't turn over without its thumb changing sides.
             return replace(hand, facing=0)
@@ -71,7 +72,7 @@ class HandSearch:
         if previous is None or previous.landmarks is None:
             return None
         before = as_points(previous.landmarks)
-        hand = self._look(scene, view_of(before), settled=2 * SETTLED)
+        hand = self._look(scene, view_of(before), following=True)
         if hand is None or hand.presence < SURE_PRESENCE:
             return None
         same_way = thumb_on_left(before) == thumb_on_left(hand.points)
@@ -87,7 +88,7 @@ class HandSearch:
                 hands.append(hand)
         return max(hands, key=lambda hand: hand.presence, default=None)
 
-    def _look(self, scene: Scene, view: Box, settled: float = SETTLED) -> Hand | None:
+    def _look(self, scene: Scene, view: Box, following: bool = False) -> Hand | None:
         """The hand that stands roughly upright in the view."""
         _, landmarker = self.prepare(download=True)
         for number in range(MOST_PASSES):
@@ -95,6 +96,8 @@ class HandSearch:
             view, before = view_of(hand.points), view
             if hand.presence < (LEAST_PRESENCE if number else FAINT_PRESENCE) or view.width < 1:
                 return None
+            clear = hand.presence >= CLEAR_PRESENCE and abs(hand.facing) >= CLEAR_FACING
+            settled = SETTLED_IF_CLEAR if clear or following else SETTLED
             if before.distance(view) < settled and hand.presence >= LEAST_PRESENCE:
                 return hand
         return None

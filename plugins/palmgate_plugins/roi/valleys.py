@@ -37,6 +37,8 @@ MOST_VALLEYS = 10
 MOST_MISFIT = 1.4
 USUAL_PALM_WIDTH = 1.8
 """In lengths of the valley line, just below it."""
+LIKELY_WIDTHS = (0.72, 1.15)
+"""Against the usual. Beyond these, a thumb or a shadow has been measured too."""
 WIDTH_SHARE = 0.7
 
 
@@ -64,7 +66,7 @@ def outlines(scene: Scene) -> Iterator[Outline | None]:
     image, factor = scene.at_least(WORKING_PX)
     for mask in silhouettes(image):
         line = _valley_line(mask)
-        yield line and Outline(_fitted_to_palm(mask, line).scaled(factor), mask)
+        yield Outline(_fitted_to_palm(mask, line).scaled(factor), mask) if line else None
 
 
 def _valley_line(mask: Image) -> Box | None:
@@ -105,7 +107,7 @@ def _valleys(outline: Points) -> list[Valley]:
     nearest = cv2.erode(distance[None], np.ones((1, 2 * NEAR + 1), np.uint8))[0]
     dips = (distance == nearest) & (distance > NEAREST) & (distance < FARTHEST)
     valleys, last = [], -REACH
-    for at in REACH + np.flatnonzero(dips[REACH:-REACH]):
+    for at in (REACH + np.flatnonzero(dips[REACH:-REACH])).tolist():
         lowest = complex(ring[at])
         walls = ring[at - REACH] - lowest, ring[at + REACH] - lowest
         bend = np.pi - sum(abs(cmath.phase(wall / lowest)) for wall in walls)
@@ -133,6 +135,7 @@ def _fit(three: tuple[Valley, ...], valleys: list[Valley]) -> tuple[float, Box] 
         for other in valleys
         if other is not left and other is not right
     )
+    # Each departure from a usual hand, over about the most that real hands show.
     errors = (
         between.real / (0.12 + max(0, between.imag + 0.05)),
         max(0, between.imag) / 0.45,
@@ -157,7 +160,7 @@ def _bottom(valley: Valley, across: complex) -> complex:
 
 
 def _grid(x: list[float], y: list[float]) -> Points:
-    return (np.array(x) + 1j * np.array(y)[:, None]).ravel()
+    return np.array([complex(each, row) for row in y for each in x])
 
 
 # Where to test a silhouette, in lengths of the valley line from its middle.
@@ -182,4 +185,5 @@ def _fitted_to_palm(mask: Image, line: Box) -> Box:
     left, right = skin[:, samples // 2 - 1 :: -1], skin[:, samples // 2 :]
     widths = (left.cumprod(axis=1).sum(axis=1) + right.cumprod(axis=1).sum(axis=1)) * 3 / samples
     ratio = float(np.median(widths)) / USUAL_PALM_WIDTH
-    return line.part(0, ratio**WIDTH_SHARE) if 0.72 < ratio < 1.15 else line
+    least, most = LIKELY_WIDTHS
+    return line.part(0, ratio**WIDTH_SHARE) if least < ratio < most else line

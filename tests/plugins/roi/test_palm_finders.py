@@ -122,7 +122,7 @@ def test_framing_hints(name):
 
 @with_models
 def test_a_palm_that_the_frame_cuts_in_two_is_out_of_view(name):
-    edge = round(box(seen(name, photo()).corners[0]).place(0.12j).imag)
+    edge = round(box(seen(name, photo()).corners[0]).centre.imag)
     assert finder(name).find(photo()[:edge]) is Hint.OUT_OF_VIEW
 
 
@@ -159,8 +159,8 @@ def test_a_hand_that_turns_over_while_followed_is_the_wrong_side():
     assert finder("palm").find(rescaled(back, 0.5)[0], seen("palm", photo())) is Hint.WRONG_SIDE
 
 
-def test_an_empty_scene_costs_no_pass_and_a_plain_hand_three(passes):
+def test_an_empty_scene_costs_no_pass_and_a_plain_hand_two(passes):
     finder("palm").find(empty_scene())
     assert passes == []
     finder("palm").find(photo())
-    assert passes in ([192, 224], [192, 224, 224])
+    assert passes == [192, 224]
