@@ -37,7 +37,8 @@ class Console:
         self.data_dir, self._monotonic = data_dir, monotonic
         self.settings = config.table("console", ConsoleSettings)
         self.door_settings = config.table("door", DoorSettings)
-        self.has_panel = "osdp" in config.values
+        self.config = config
+        """The terminal starts the console afresh whenever it takes up another config."""
         self.door = Control(data_dir)
         self.accounts = Accounts(data_dir)
         self.sessions = Sessions(self.accounts, monotonic)

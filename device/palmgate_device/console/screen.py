@@ -37,7 +37,11 @@ def state(console: Site) -> Screen:
 @router.post("/key")
 def press(body: Key, console: Site) -> Screen:
     with suppress(PalmgateError):
-        console.door.press(body.key)
+        enrolment = console.door.status().enrolment
+        if body.key == "*" and enrolment and not enrolment.over:
+            console.door.cancel_enrolment()  # The person may change their mind, too.
+        else:
+            console.door.press(body.key)
     return state(console)
 
 

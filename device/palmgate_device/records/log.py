@@ -100,13 +100,14 @@ class Log:
 
     def read(self, wanted: Filter, limit: int) -> list[Entry]:
         """The newest entries that pass the filter, newest first."""
-        conditions, values = self._where(wanted)
+        searches = self._searches(wanted)
+        ids = " UNION ALL ".join(f"SELECT id FROM events WHERE {where}" for where, _ in searches)
         rows = self._store.rows(
             f"""SELECT events.id, at, trusted, event, reason,
                     person_id, personal, name, actor, detail
                 FROM events LEFT JOIN people ON people.id = person_id
-                WHERE {" AND ".join(conditions) or 1} ORDER BY events.id DESC LIMIT ?""",
-            [*values, limit],
+                WHERE events.id IN ({ids} ORDER BY id DESC LIMIT ?) ORDER BY events.id DESC""",
+            [*(value for _, values in searches for value in values), limit],
         )
         return [_entry(*row) for row in rows]
 
@@ -139,24 +140,27 @@ class Log:
             [repr(name), ERASED],
         )
 
-    def _where(self, wanted: Filter) -> tuple[list[str], list[Any]]:
-        # A plus keeps SQLite off an index. A person's is the narrowest, and then a reason's.
-        reason = "+reason" if wanted.person_id is not None else "reason"
-        event = "+event" if wanted.person_id is not None or wanted.reason else "event"
+    def _searches(self, wanted: Filter) -> list[tuple[str, list[Any]]]:
+        """Conditions that each run along one index in the order of ids, so that none sorts."""
         first_id, before_id = self._ids(wanted)
+        personal = wanted.person_id is not None
         tests = {
             "person_id = ?": wanted.person_id,
-            f"{reason} = ?": wanted.reason,
+            # A plus keeps SQLite off that column's index, where a person's is narrower.
+            "+reason = ?" if personal else "reason = ?": wanted.reason,
             "at >= ?": wanted.since,
             "at < ?": wanted.until,
-            "events.id >= ?": first_id,
-            "events.id < ?": before_id,
+            "id >= ?": first_id,
+            "id < ?": before_id,
         }
-        conditions = [test for test, value in tests.items() if value is not None]
-        values: list[Any] = [value for value in tests.values() if value is not None]
-        if wanted.events:
-            conditions.append(f"{event} IN ({', '.join('?' * len(wanted.events))})")
-        return conditions, [*values, *wanted.events]
+        where = " AND ".join(test for test, value in tests.items() if value is not None) or "true"
+        values = [value for value in tests.values() if value is not None]
+        if not (wanted.events or wanted.reason):
+            return [(where, values)]
+        events = set(wanted.events or Event)
+        if personal:
+            return [(f"{where} AND +event IN ({', '.join('?' * len(events))})", [*values, *events])]
+        return [(f"{where} AND event = ?", [*values, event]) for event in events]
 
     def _ids(self, wanted: Filter) -> tuple[int | None, int | None]:
         """The stretch of the log that holds the filter's dates."""

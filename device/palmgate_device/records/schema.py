@@ -66,7 +66,7 @@ def rules_credentials_and_log(db: Database) -> None:
             actor TEXT NOT NULL,
             detail TEXT NOT NULL)""",
         "CREATE INDEX events_by_event ON events (event)",
-        "CREATE INDEX events_by_reason ON events (reason) WHERE reason IS NOT NULL",
+        "CREATE INDEX events_by_reason ON events (reason, event) WHERE reason IS NOT NULL",
         "CREATE INDEX events_by_person ON events (person_id) WHERE person_id IS NOT NULL",
         f"CREATE INDEX events_that_quote ON events (id) WHERE {QUOTES}",
         # The log is ordered by id, as clocks jump. This turns a range of dates into one of ids.

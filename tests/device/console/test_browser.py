@@ -21,6 +21,11 @@ OFFLINE_FLAGS = [
     *("--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"),
     *("--disable-background-networking", "--disable-component-update"),
 ]
+REMEMBER_RESULTS = """() => {
+    const heading = document.querySelector("h1");
+    const note = () => document.body.dataset.said += `|${heading.textContent}`;
+    new MutationObserver(note).observe(heading, { childList: true });
+}"""
 UNLABELLED = """() => [...document.querySelectorAll("input:not([type=hidden]), select, button, a")]
     .filter((each) => !(each.labels?.length || each.ariaLabel || each.textContent.trim()))
     .filter((each) => each.checkVisibility()).map((each) => each.outerHTML)"""
@@ -28,7 +33,8 @@ UNLABELLED = """() => [...document.querySelectorAll("input:not([type=hidden]), s
 
 @pytest.fixture
 def demo(tmp_path):
-    with running_demo(tmp_path / "data", *free_ports(2), attempt_seconds=60) as running:
+    unhurried = {"attempt_seconds": 60, "lock": {"seconds": 60}}
+    with running_demo(tmp_path / "data", *free_ports(2), **unhurried) as running:
         yield running
 
 
@@ -70,6 +76,11 @@ def set_up(browser, demo):
     return page
 
 
+def expect_result(screen, words):
+    """A result is shown only for a moment, which a busy machine could miss."""
+    expect(screen.locator("body")).to_have_attribute("data-said", re.compile(words))
+
+
 def come_to_the_door(screen, code, visitor):
     expect(screen.get_by_role("heading")).to_contain_text("type your code")
     for key in (*code, "Enter"):
@@ -94,8 +105,9 @@ def test_set_up_enrolment_entry_refusal_by_schedule_and_erasure(browser, demo):
     go_to(page, "Status")
     screen = browser.new_page()
     screen.goto(demo.screen_address)
+    screen.evaluate(REMEMBER_RESULTS)
     come_to_the_door(screen, code, "Show a new hand")
-    expect(screen.get_by_role("heading")).to_have_text("Come in")
+    expect_result(screen, "Come in")
     expect(page.locator("#tiles")).to_contain_text("Unlocked")
     expect(page.locator("#events li").first).to_contain_text(f"Let in {PERSON}")
     assert "Quixote" not in screen.content()
@@ -119,7 +131,7 @@ def test_set_up_enrolment_entry_refusal_by_schedule_and_erasure(browser, demo):
     press(page, "Save")
     expect(page.get_by_text("Groups: Visitors")).to_be_visible()
     come_to_the_door(screen, code, "Show a new hand")
-    expect(screen.get_by_role("heading")).to_have_text("You may not enter now")
+    expect_result(screen, "You may not enter now")
     go_to(page, "Log")
     expect(page.locator(".events li").first).to_contain_text("outside their scheduled hours")
 
@@ -136,7 +148,7 @@ def test_set_up_enrolment_entry_refusal_by_schedule_and_erasure(browser, demo):
 
     expect(screen.get_by_role("heading")).to_contain_text("type your code")
     press(screen, "A stranger tries her code")
-    expect(screen.get_by_role("heading")).to_contain_text("Not recognised")
+    expect_result(screen, "Not recognised")
 
 
 def test_the_rest_of_an_office_managers_day_on_a_phone(browser, demo):

@@ -2,6 +2,7 @@ import csv
 import io
 import shutil
 from datetime import date
+from itertools import product
 
 import pytest
 
@@ -10,7 +11,7 @@ from palmgate_device.records.log import ERASED, Filter, LogLimits
 from palmgate_device.records.moment import DAY_SECONDS
 from palmgate_device.records.reserve import RESERVE_BYTES, RESERVE_FILE, STEP_BYTES
 from palmgate_device.records.vocabulary import Event, Reason
-from support.office import PASSPHRASE, add_cardholder, all_bytes, logged, opened_office
+from support.office import PASSPHRASE, add_cardholder, all_bytes, fill, logged, opened_office
 
 
 def tick(office, detail=""):
@@ -109,6 +110,22 @@ def test_filters_combine(office):
     assert details(office, narrowed("ada", "attempt")) == ["in", "hers"]
     assert details(office, narrowed(event="refused")) == ["hers", "nobody's"]
     assert details(office, narrowed(reason=Reason.UNKNOWN_CREDENTIAL)) == ["nobody's"]
+
+
+def test_no_filter_reads_the_whole_log(office):
+    fill(office, people=200, events=20_000)
+    steps = []
+    office.records.store.db.conn.set_progress_handler(lambda: steps.append(1), 100)
+    for asked in product(
+        (None, "Person 7"),
+        (None, "attempt", "door", "admin", "granted"),
+        (None, Reason.NO_MATCH, Reason.HOLIDAY),
+        (None, date(2020, 1, 1)),
+        (None, date(2026, 9, 1)),
+    ):
+        steps.clear()
+        office.records.log.read(office.exports.log_filter(*asked), 20)
+        assert 100 * len(steps) < 10_000, asked
 
 
 def test_names_stay_text_in_csv(office):

@@ -93,12 +93,13 @@ def serve(port: int = 8080, webcam: bool = False) -> None:
 
 @contextmanager
 def running_demo(
-    data_dir: Path, port: int, screen_port: int, webcam: bool = False, attempt_seconds: int = 20
+    data_dir: Path, port: int, screen_port: int, webcam: bool = False, **door: object
 ) -> Iterator[Demo]:
+    """`door` changes keys of the [door] table."""
     config = Config(
         {
             "capture": {"plugin": "webcam"},
-            "door": {"name": "Front door", "attempt_seconds": attempt_seconds},
+            "door": {"name": "Front door", "attempt_seconds": 20, **door},
             # The console runs in this process, where the buttons can reach the camera.
             "console": {"enabled": False, "port": port, "screen_port": screen_port},
         }
