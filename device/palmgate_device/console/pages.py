@@ -7,9 +7,7 @@ from urllib.parse import urlencode
 
 from fastapi import APIRouter, Query, Request, Response
 
-from palmgate.config import DEFAULT_PLUGINS, Config
 from palmgate.errors import InputError, PalmgateError, StoreError, UnknownPersonError
-from palmgate.plugin import Kind
 from palmgate_device.console.accounts import MIN_PASSWORD_LENGTH
 from palmgate_device.console.api.log import LogQuery
 from palmgate_device.console.context import Actor, Console, Office, Person, Site
@@ -138,8 +136,6 @@ def settings_page(request: Request, console: Site) -> Response:
         request,
         "settings",
         status=_status(console),
-        algorithms={kind.value: _plugin_names(console.config, kind) for kind in Kind},
-        false_accept_rate=console.config.false_accept_rate,
         administrators=console.accounts.administrators(),
         tokens=console.accounts.tokens(),
         shortest_password=MIN_PASSWORD_LENGTH,
@@ -156,13 +152,6 @@ def _events(office: Operations, query: LogQuery) -> tuple[list[Entry], str]:
         return [], f"nobody is named {query.person!r}; type the whole name"
     except InputError as error:
         return [], str(error)
-
-
-def _plugin_names(config: Config, kind: Kind) -> str:
-    """`Config.choices` would import the plugins, and with them OpenCV."""
-    given = config.values.get(kind, {})
-    tables = given if isinstance(given, list) else [given]
-    return " + ".join(table.get("plugin", DEFAULT_PLUGINS[kind]) for table in tables)
 
 
 def _status(console: Console) -> Status | None:

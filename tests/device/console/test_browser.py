@@ -192,6 +192,7 @@ def test_the_rest_of_an_office_managers_day_on_a_phone(browser, demo):
 
     go_to(page, "Settings")
     expect(page.get_by_text("1 in 100,000")).to_be_visible()
+    expect(page.locator(".facts")).not_to_contain_text("Off")
     page.get_by_label("Passphrase, of").fill(PASSPHRASE)
     page.get_by_label("The passphrase again").fill(PASSPHRASE)
     with page.expect_download() as download:
