@@ -19,7 +19,7 @@ CREASES = "creases"
 """The kind of features: int8 maps, named and sized as in MAP_SIZES. Creases are negative."""
 
 MAP_SIZES = {
-    Trait.PALM: {"outline": (20, 20), "coarse": (32, 32), "medium": (48, 48), "fine": (80, 80)},
+    Trait.PALM: {"outline": (20, 20), "coarse": (30, 30), "medium": (48, 48), "fine": (80, 80)},
     Trait.KNUCKLE: {"outline": (32, 16), "coarse": (48, 24), "medium": (72, 36), "fine": (128, 64)},
 }
 """Width and height in cells. Each map covers the same skin."""

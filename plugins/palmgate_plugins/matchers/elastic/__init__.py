@@ -39,7 +39,7 @@ class Elastic:
 
     def shortlist(self, probe: Features, sketches: NDArray[Any]) -> NDArray[Any]:
         """The row numbers of the most promising sketches, best first."""
-        return shortlist(self._comparison.quick_vote, probe[0], sketches)
+        return shortlist(self._comparison.vote, probe[0], sketches)
 
     def correspondences(self, probe: Features, reference: Features) -> Floats:
         """Where each patch that matched lies in the probe and in the reference."""

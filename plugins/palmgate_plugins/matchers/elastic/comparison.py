@@ -17,27 +17,21 @@ from palmgate_plugins.matchers.elastic.pose import Poses, PoseVote, Search
 class Settings:
     """What differs between the traits."""
 
-    searches: tuple[Search, ...]
-    """The first covers all usual poses, and is the only one that the shortlist has time for."""
+    search: Search
     least_support: float
     """A pair whose best pose has less support gets no closer look."""
     nodes: tuple[int, int]
 
 
-TURNS_DEGREES = (-12, 0, 12)
 SETTINGS = {
     Trait.PALM: Settings(
-        searches=(
-            Search((32, 32), (8, 8), TURNS_DEGREES, scales=(0.87, 1, 1.15)),
-            Search((24, 24), (6, 6), TURNS_DEGREES, zoom=0.76),
-            Search((24, 24), (6, 6), TURNS_DEGREES, zoom=1.32),
-        ),
-        least_support=9.9,
+        Search((8, 8), turns_degrees=(-13, 0, 13), scales=(0.77, 0.88, 1, 1.14, 1.3)),
+        least_support=5.7,
         nodes=(9, 9),
     ),
     Trait.KNUCKLE: Settings(
-        searches=(Search((48, 24), (8, 4), (-8, 0, 8), scales=(0.9, 1, 1.1)),),
-        least_support=9.4,
+        Search((8, 4), turns_degrees=(-10, 0, 10), scales=(0.87, 1, 1.15)),
+        least_support=5.4,
         nodes=(13, 7),
     ),
 }
@@ -51,8 +45,7 @@ class Comparison:
 
     def __init__(self, trait: Trait) -> None:
         settings, sizes = SETTINGS[trait], MAP_SIZES[trait]
-        self.vote = PoseVote(sizes["coarse"], settings.searches)
-        self.quick_vote = PoseVote(sizes["coarse"], settings.searches[:1])
+        self.vote = PoseVote(sizes["coarse"], settings.search)
         self.mesh = Mesh(sizes["coarse"], settings.nodes)
         self._least_support = settings.least_support
         self._bends = [Bend(self.mesh, sizes[step.map_name], step) for step in STEPS]
@@ -67,7 +60,7 @@ class Comparison:
         for probe, row in zip(probes, scores, strict=True):
             support, poses = self.vote.best(probe["coarse"], blocks)
             row[:] = HOPELESS_SCORE * support.clip(0) / self._least_support
-            for column in np.flatnonzero(support >= self._least_support):
+            for column in np.flatnonzero(support >= self._least_support).tolist():
                 _, evidence = self.fit(probe, references[column], poses[column])
                 row[column] = max(total(evidence), HOPELESS_SCORE)
         return scores

@@ -27,7 +27,7 @@ ROWS_AT_ONCE = 256
 """Few enough to stay in the processor's cache."""
 VOTED_ROWS = 96
 FEWEST_ROWS, MOST_ROWS = 3, 32
-RIVAL_SUPPORT = 18.0
+RIVAL_SUPPORT = 10.0
 """Rows with this much support are all kept, so that a rival is never hidden."""
 
 

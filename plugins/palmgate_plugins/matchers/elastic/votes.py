@@ -14,11 +14,12 @@ from numpy.typing import NDArray
 from palmgate.values import Floats
 from palmgate_plugins.extractors.creases import LEVELS_PER_UNIT
 
-BLOCK_CELLS = 8
+BLOCK_CELLS = 6
+"""Small enough to fit still when the skin is somewhat turned or scaled."""
 PLACE_CELLS = 2
-"""A place is a square of this side, in which a block votes with its best correlation."""
+"""The step between places. Each is three cells wide, so that they overlap and none is missed."""
 RIM_PLACES = 1
-"""Left out on each side of the probe, where a block would lie nearly half outside."""
+"""Left out on each side of the probe, where a block would lie far outside."""
 CORRELATION_STEPS = 24
 """What a correlation of 1 is rounded to. Cubed and summed over a map, it stays exact."""
 BEST_FIT_STEPS = 36
@@ -38,22 +39,20 @@ def blocks(references: NDArray[Any]) -> Floats:
     return split.transpose(1, 3, 0, 2, 4).astype(np.float32, "C").reshape(-1, count, BLOCK_CELLS**2)
 
 
-def windows(probe: Floats) -> Floats:
-    """The block around each cell, as (cells of a place, places row by row, cells)."""
+def windows(probe: NDArray[Any]) -> Floats:
+    """The block around each cell, as (rows, columns, cells)."""
     pad = BLOCK_CELLS // 2 - RIM_PLACES * PLACE_CELLS
-    padded = cv2.copyMakeBorder(probe, pad, pad - 1, pad, pad - 1, cv2.BORDER_CONSTANT)
+    padded = cv2.copyMakeBorder(probe.astype(np.float32), pad, pad, pad, pad, cv2.BORDER_CONSTANT)
     around = sliding_window_view(padded, (BLOCK_CELLS, BLOCK_CELLS))
-    split = around.reshape(
-        len(around) // PLACE_CELLS, PLACE_CELLS, -1, PLACE_CELLS, BLOCK_CELLS, BLOCK_CELLS
-    )
-    return split.transpose(1, 3, 0, 2, 4, 5).reshape(PLACE_CELLS**2, -1, BLOCK_CELLS**2)
+    return around.reshape(*around.shape[:2], -1)
 
 
 def votes(windows: Floats, blocks: Floats) -> NDArray[Any]:
     """The uint8 votes as (places, blocks, references). One more place, the last, is "outside"."""
     count, references, cells = blocks.shape
     products = windows.reshape(-1, cells) @ blocks.reshape(-1, cells).T
-    fit = products.reshape(len(windows), -1, count * references).max(axis=0)
+    by_row = _best_of_three(products.reshape(*windows.shape[:2], -1))
+    fit = _best_of_three(by_row.swapaxes(0, 1)).swapaxes(0, 1).reshape(-1, count * references)
     fit *= CORRELATION_STEPS / (cells * LEVELS_PER_UNIT**2)
     np.rint(fit.clip(0, BEST_FIT_STEPS, out=fit), out=fit)
     # Cubing lets one good fit outvote several middling ones.
@@ -66,8 +65,15 @@ def votes(windows: Floats, blocks: Floats) -> NDArray[Any]:
 
 def place_numbers(points: NDArray[Any], size: tuple[int, int]) -> NDArray[Any]:
     """The place in which each block centre lies, given as x + iy in the cells of a probe."""
-    places = np.round(points / PLACE_CELLS)
+    places = np.round((points - (1 + 1j) / 2) / PLACE_CELLS)
     x, y = places.real.astype(int) - RIM_PLACES, places.imag.astype(int) - RIM_PLACES
     columns, rows = (side // PLACE_CELLS - 2 * RIM_PLACES for side in size)
     inside = (x >= 0) & (x < columns) & (y >= 0) & (y < rows)
     return np.where(inside, y * columns + x, rows * columns)
+
+
+def _best_of_three(cells: Floats) -> Floats:
+    """From cells to places, along the first axis."""
+    best: Floats = np.maximum(cells[:-2:PLACE_CELLS], cells[1:-1:PLACE_CELLS])
+    np.maximum(best, cells[2::PLACE_CELLS], out=best)
+    return best
