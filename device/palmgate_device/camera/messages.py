@@ -2,6 +2,7 @@
 
 import pickle
 import socket
+from contextlib import suppress
 from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Any
@@ -34,10 +35,12 @@ class Line:
 
     def __init__(self, end: socket.socket) -> None:
         self._end = end
-        self._reader = end.makefile("rb")
+        self._reader, self._writer = end.makefile("rb"), end.makefile("wb")
 
     def send(self, message: object) -> None:
-        self._end.sendall(pickle.dumps(message, pickle.HIGHEST_PROTOCOL))
+        # Into a file, unlike into bytes, a frame's pixels go without being copied.
+        pickle.dump(message, self._writer, pickle.HIGHEST_PROTOCOL)
+        self._writer.flush()
 
     def receive(self, limit_s: float | None = None) -> Any:
         """The next message. Silence for `limit_s`, even half-way through, is a TimeoutError."""
@@ -45,5 +48,6 @@ class Line:
         return pickle.load(self._reader)
 
     def close(self) -> None:
-        self._reader.close()
-        self._end.close()
+        for part in (self._reader, self._writer, self._end):
+            with suppress(OSError):  # The writer may hold what a dead process never took.
+                part.close()

@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 
 PR_SET_PDEATHSIG = 1
 RETRY_REPEATED_S = 0.03
+ROW_STEP = 8
+"""A sensor's noise is in every row, so a few of them tell one frame from the next."""
 BLANK_LEVELS = 8
 """A frame whose pixels span no more grey levels than this shows nothing."""
 
@@ -39,7 +41,7 @@ class LiveFrames:
             frame = self._capture.read()
             if frame is None:
                 raise CameraError("the camera has stopped sending frames; check its cable")
-            before, self._checksum = self._checksum, zlib.crc32(frame.tobytes())
+            before, self._checksum = self._checksum, zlib.crc32(frame[::ROW_STEP].tobytes())
             # In an unlit corridor a healthy camera clips its noise away, to the same black.
             if self._checksum != before or int(frame.max()) - int(frame.min()) <= BLANK_LEVELS:
                 return frame

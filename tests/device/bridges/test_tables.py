@@ -60,6 +60,13 @@ def test_a_bad_or_public_key_is_refused_and_not_quoted(tmp_path, key):
     assert not key or key not in str(refusal.value)
 
 
+def test_checking_a_config_leaves_the_serial_port_alone(tmp_path, monkeypatch):
+    opened = []
+    monkeypatch.setattr("serial.Serial", lambda *where, **_: opened.append(where))
+    reader(tmp_path, KEY)
+    assert opened == []
+
+
 def test_a_missing_library_names_the_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "palmgate_device.bridges.monitoring.bridge", None)
     with pytest.raises(ConfigError, match=r"\[metrics\]"):

@@ -1,3 +1,4 @@
+import importlib
 import os
 import signal
 import subprocess
@@ -73,6 +74,21 @@ def test_a_camera_that_is_still_frozen_after_a_restart_stays_at_fault(fake):
         eventually(lambda: camera.status.restarts >= 2)
         assert camera.read(0.01) is None
     assert {status.state for status in seen} == {CameraState.FAULT}
+
+
+def test_slow_imports_are_not_taken_for_a_hang(tmp_path, monkeypatch):
+    for number in range(5):
+        (tmp_path / f"slow{number}.py").write_text("import time; time.sleep(0.3)")
+    (tmp_path / "slow_camera.py").write_text("""
+class SlowCamera:
+    live, read = False, None
+    def open(self):
+        import slow0, slow1, slow2, slow3, slow4""")
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    slow = importlib.import_module("slow_camera").SlowCamera()
+    with Camera(Config(), live_only=False, capture=slow, patience=Patience(open_s=1.2)) as camera:
+        eventually(lambda: camera.status.state is CameraState.READY)
 
 
 def test_a_black_night_is_no_frozen_camera():

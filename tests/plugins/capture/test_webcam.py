@@ -9,7 +9,7 @@ from palmgate_plugins.capture import webcam
 
 
 class Driver:
-    """Holds back old frames, as V4L2 does. A frame's level is that of the scene when it was taken."""
+    """Holds back old frames, as V4L2 does. Each has the scene's level when it was taken."""
 
     def __init__(self):
         self.scene, self.held, self.plugged_in = 0, [], True
