@@ -1,5 +1,6 @@
 import json
 import os
+import subprocess
 import sys
 
 import cv2
@@ -110,6 +111,18 @@ def test_a_secret_that_anyone_can_read_is_found(tmp_path, data):
 def test_a_file_of_another_user_is_found(data):
     os.chown(data / "palmgate.key", NOBODY, NOBODY)
     assert "chown -R 0:0" in disk.permissions(data, None, []).mend
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can become another user")
+def test_under_sudo_the_checks_run_as_the_owner_of_the_data(data):
+    os.chown(data, NOBODY, NOBODY)
+    script = """
+import os, pathlib, sys
+from palmgate_device.doctor.disk import become_owner
+become_owner(pathlib.Path(sys.argv[1]))
+print(*os.getresuid(), *os.getresgid(), *os.getgroups())"""
+    ids = subprocess.check_output([sys.executable, "-c", script, data])
+    assert set(map(int, ids.split())) == {NOBODY}
 
 
 def test_a_blurred_hand_fails_and_no_hand_is_not_judged():

@@ -10,6 +10,8 @@ from palmgate.errors import CameraError
 from palmgate.plugin import Kind
 from support import pi_camera
 
+pytestmark = pytest.mark.reference
+
 
 def made(plugin="picamera2", **options):
     return Config({"capture": {"plugin": plugin, **options}}).choice(Kind.CAPTURE).create()
