@@ -92,9 +92,11 @@ def _range(text: str, line: str) -> tuple[int, int]:
     start, end = _minutes(line, *times.groups()[:3]), _minutes(line, *times.groups()[3:])
     if start in (end, DAY_MINUTES):
         raise InputError(f"{line!r}: the hours are empty; a whole day is 00:00-24:00")
-    # '9-5' means nine to five, and read as an overnight span would open the door all night.
+    # '9-5' and '1-5' end in the afternoon. On the 24-hour clock they would open the door at night.
     halves = bool(times[3]) + bool(times[6])
-    maybe_afternoon = end < start < 13 * 60 and len(text) < len("00:00-00:00")
+    all_night = end < start < 13 * 60 and len(text) < len("00:00-00:00")
+    small_hours = start < 7 * 60 and end < 13 * 60 and not text.startswith("0")
+    maybe_afternoon = all_night or small_hours
     if halves == 1 or (halves == 0 and maybe_afternoon):
         raise InputError(f"{line!r}: morning or evening? Use the 24-hour clock, as in 09:00-17:00")
     return start, end if end > start else end + DAY_MINUTES

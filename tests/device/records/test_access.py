@@ -69,6 +69,8 @@ def test_hours_as_people_type_them(typed):
         "Mon 9-5",
         "Mon 9:00-5:00",
         "Mon 1-5pm",
+        "Mon 8-12, 1-5",
+        "Mon 2:30-6:00",
         "Mon 9-9",
         "Mon 8-25",
         "Moon 8-9",
