@@ -15,7 +15,7 @@ from palmgate.tables import as_text
 from palmgate_device.operations.clerk import Clerk
 from palmgate_device.operations.people import PeopleOperations
 from palmgate_device.records.backup import pack
-from palmgate_device.records.dates import FIRST_DAY, LAST_DAY
+from palmgate_device.records.dates import check_days
 from palmgate_device.records.log import BATCH_EVENTS, Entry, Filter
 from palmgate_device.records.profiles import Profile
 from palmgate_device.records.vocabulary import Event, Reason, Topic
@@ -39,8 +39,9 @@ class ExportOperations(Clerk):
         if event and not events:
             known = ", ".join([*Topic, *Event])
             raise InputError(f"{event!r} is not a topic or an event; use one of {known}")
-        if not all(FIRST_DAY <= day <= LAST_DAY for day in (since, until) if day):
-            raise InputError(f"the log's dates run from {FIRST_DAY} to {LAST_DAY}")
+        check_days(since, until)
+        # The calendar's last days have no midnight in some time zones, and no entries either.
+        since, until = (day and min(day, date(9998, 12, 31)) for day in (since, until))
         return Filter(
             self.records.people.named(person).id if person else None,
             events,

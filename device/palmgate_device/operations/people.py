@@ -7,6 +7,7 @@ from palmgate.errors import InputError, UnknownPersonError
 from palmgate_device.operations.clerk import Clerk
 from palmgate_device.records.backup import remove_copies
 from palmgate_device.records.credentials import Credential
+from palmgate_device.records.dates import check_days
 from palmgate_device.records.panel import PanelCredential
 from palmgate_device.records.profiles import Profile
 from palmgate_device.records.vocabulary import Event
@@ -16,6 +17,7 @@ ERASURE_BYTES = 4 * 2**20
 
 
 def check_validity(first: date | None, last: date | None) -> None:
+    check_days(first, last)
     if first and last and last < first:
         raise InputError(f"access would end on {last}, before it starts on {first}")
 

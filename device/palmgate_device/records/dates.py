@@ -8,8 +8,7 @@ from enum import StrEnum
 
 from palmgate.errors import InputError
 
-FIRST_DAY, LAST_DAY = date(1970, 1, 2), date(9998, 12, 31)
-"""Every day between them has a start and an end in any time zone."""
+FIRST_DAY = date(1970, 1, 2)
 _LONGEST_DATE = 60
 _MIDNIGHT = re.compile(r"[ T](0?0:00(:00(\.0+)?)?Z?|12:00(:00)? ?AM)$", re.IGNORECASE)
 _WEEKDAY = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*\b", re.IGNORECASE)
@@ -36,9 +35,16 @@ def parse_date(text: str, order: DateOrder | None = None) -> date:
     if len(days) > 1:
         first, second = sorted(days)
         raise InputError(f"{text!r} could be {first} or {second}; write it in one of those ways")
-    if not days or not FIRST_DAY <= min(days) <= LAST_DAY:
+    if not days:
         raise InputError(f"{text[:_LONGEST_DATE]!r} is not a date; write it like 2027-12-31")
     return days.pop()
+
+
+def check_days(*days: date | None) -> None:
+    """A browser's date field turns a typed 27 into the year 0027."""
+    for day in filter(None, days):
+        if day < FIRST_DAY:
+            raise InputError(f"{day} is before {FIRST_DAY}; write the year in full")
 
 
 def order_shown_by(texts: Iterable[str]) -> DateOrder | None:
@@ -53,7 +59,7 @@ def _readings(text: str) -> dict[DateOrder | None, date]:
         return {}
     text = _ORDINAL.sub("", _WEEKDAY.sub("", _MIDNIGHT.sub("", text.strip())))
     text = re.sub(r"^(\d{4})(\d\d)(\d\d)$", r"\1-\2-\3", text)
-    words = " ".join(re.split(r"[\s,./-]+", text)).strip()
+    words = " ".join(re.split(r"[\s,./-]+", text.casefold())).strip().replace("sept ", "sep ")
     if plain := _first_fit(words, _PLAIN_FORMATS):
         return {None: plain}
     fits = {order: _first_fit(words, formats) for order, formats in _ORDERED_FORMATS.items()}

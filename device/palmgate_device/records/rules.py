@@ -9,6 +9,7 @@ from palmgate.errors import InputError
 from palmgate.store.database import Store
 from palmgate.store.people import clean_name, folded_name
 from palmgate_device.records.access import Holiday, Schedule
+from palmgate_device.records.dates import check_days
 from palmgate_device.records.week import Span
 
 
@@ -90,6 +91,7 @@ class Rules:
         return [Holiday(date.fromisoformat(a), date.fromisoformat(b), name) for a, b, name in rows]
 
     def add_holiday(self, holiday: Holiday) -> None:
+        check_days(holiday.first, holiday.last)
         if holiday.last < holiday.first:
             raise InputError("the holiday ends before it starts; swap the dates")
         if any(each.first == holiday.first for each in self.holidays()):

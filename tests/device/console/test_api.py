@@ -128,3 +128,13 @@ def test_odd_input_gets_an_answer_and_breaks_no_page(admin, value):
                 < 500
             )
     assert admin.get("/schedules").is_success and admin.get("/log").is_success
+
+
+def test_a_year_typed_with_two_digits_is_refused(admin):
+    """A browser's date field sends 27 as the year 0027, which has always begun."""
+    for path, body in (
+        ("/api/people", {"name": "Ada", "valid_from": "0027-03-01"}),
+        ("/api/holidays", {"first": "0027-12-25"}),
+    ):
+        assert "the year in full" in admin.post(path, json=body).json().get("error", "")
+    assert (admin.get("/api/people").json()["total"], admin.get("/api/holidays").json()) == (0, [])
