@@ -6,6 +6,7 @@ from collections import deque
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from datetime import date
+from itertools import chain
 from typing import TypeVar
 
 from palmgate.errors import InputError
@@ -26,15 +27,20 @@ HOLD_SECONDS, YIELD_SECONDS = 0.4, 0.11
 """A long import lets go of the database this often, for longer than SQLite's pause between tries,
 so that the door can log."""
 
-_NAME_COLUMNS = (("first_name", "last_name"), ("first_name", "surname"), ("full_name",), ("name",))
+_NAME_PARTS = (
+    *(("first_name", "last_name"), ("first_name", "surname"), ("firstname", "lastname")),
+    *(("forename", "surname"), ("given_name", "family_name"), ("given_name", "surname")),
+)
 _HEADINGS = {
-    "groups": ("groups", "group"),
-    "valid_from": ("valid_from", "from", "start", "start_date"),
-    "valid_until": ("valid_until", "valid_to", "until", "end", "end_date", "expires", "expiry"),
-    "card": ("card", "card_number", "badge"),
-    "suspended": ("suspended",),
-    "card_and_code": ("card_and_code", "card_plus_code"),
+    "groups": r"(access)?groups?",
+    "valid_from": r"(valid|access)?(from|starts?)(date|on)?|firstday",
+    "valid_until": r"(valid|access)?(until|till|to|through|ends?|expir(es|y|ation))(date|on)?"
+    r"|lastday",
+    "card": r"(card|badge|fob)(number|no|nr|id)?",
+    "suspended": r"suspended",
+    "card_and_code": r"card(and|plus)code",
 }
+"""Patterns for a heading's letters. They are generous, since an ignored column is a lost limit."""
 _YES, _NO = {"yes", "y", "true", "1", "x"}, {"no", "n", "false", "0"}
 
 
@@ -93,6 +99,12 @@ class RosterOperations(Clerk):
         name_columns, table = _table(content, source)
         if not 0 < len(table) <= MAX_ROSTER_ROWS:
             raise InputError(f"{source}: a roster has 1 to {MAX_ROSTER_ROWS:,} rows of people")
+        parts = [each for each in chain(*_NAME_PARTS) if each in table[0].cells]
+        if parts and name_columns == ("name",):
+            raise InputError(
+                f"{source}: beside {parts[0]}, name may not be the whole name; "
+                "head the columns First name and Last name, or that one Full name"
+            )
         headings = _headings(table[0], source)
         rows = [
             {field: row.cells[heading] for field, heading in headings.items()}
@@ -184,7 +196,7 @@ class _Checker:
 
 def _table(content: bytes, source: str) -> tuple[tuple[str, ...], list[Row]]:
     failures = []
-    for columns in _NAME_COLUMNS:
+    for columns in (*_NAME_PARTS, ("full_name",), ("name",)):
         try:
             return columns, read_table(content, source, columns)
         except InputError as error:
@@ -196,8 +208,9 @@ def _table(content: bytes, source: str) -> tuple[tuple[str, ...], list[Row]]:
 def _headings(row: Row, source: str) -> dict[str, str]:
     """The heading under which the file has each field."""
     found = {}
-    for field, spellings in _HEADINGS.items():
-        present = [each for each in spellings if each in row.cells]
+    letters = {heading: re.sub(r"\([^()]*\)|[\W_]", "", heading) for heading in row.cells}
+    for field, pattern in _HEADINGS.items():
+        present = [heading for heading in letters if re.fullmatch(pattern, letters[heading])]
         if len(present) > 1:
             raise InputError(f"{source}: {' and '.join(present)} mean the same; remove one column")
         if present:

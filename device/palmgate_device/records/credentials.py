@@ -43,7 +43,8 @@ def card_number(text: str) -> str:
     if re.fullmatch(r"\d+([.,]\d+E\+?|E\+)\d+", text.strip(), re.IGNORECASE):
         raise InputError("a spreadsheet has rounded this card number; format its column as text")
     number = _plain(text)
-    if not re.fullmatch(rf"[0-9A-Z]{{1,{MAX_CARD_LENGTH}}}", number):
+    is_a_word = number.isalpha() and bool(number.strip("ABCDEF"))  # Such as a roster's "none".
+    if is_a_word or not re.fullmatch(rf"[0-9A-Z]{{1,{MAX_CARD_LENGTH}}}", number):
         raise InputError(
             f"a card number has 1 to {MAX_CARD_LENGTH} letters and digits, as the reader types it"
         )

@@ -21,6 +21,9 @@ def plan(office):
         "\ufeffStaff list;;\r\n\r\nFirst Name;Last Name;Group;End date;Card Number;\r\n"
         "Zoë;Müller;lab|STAFF;25.03.2027;123;\r\n;;;;;\r\n",
         "Full name\tGroups\tExpires\tBadge\tDesk\nZoë  Müller\tStaff;Lab\t3/25/27 0:00\t123\t7",
+        "Forename,Surname,Group(s),Expiry date,Card No.\nZoë,Müller,Staff;Lab,25-Mar-27,123",
+        "FirstName,LastName,Groups,ValidUntil (d/m/y),Badge #\nZoë,Müller,Staff;Lab,25/3/27,123",
+        "Given name,Family name,Groups,Last day,Card ID\nZoë,Müller,Staff;Lab,2027-03-25,123",
     ],
 )
 def test_spreadsheets_of_one_roster_give_one_result(office, plan, text):
@@ -82,9 +85,25 @@ def test_empty_cells_lift_no_limit_and_importing_twice_changes_nothing(office, p
         ("name\n", "1 to 20,000 rows"),
         ("name\n" + "a\n" * 20_001, "1 to 20,000 rows"),
         ("name,until,expires\nAda,,", "mean the same"),
+        ("Name;Surname\nAda;Lovelace", "whole name"),
+        ("Name;First name\nLovelace;Ada", "whole name"),
     ],
-    ids=["no name", "empty", "too long", "two end dates"],
+    ids=["no name", "empty", "too long", "two end dates", "name is first", "name is last"],
 )
 def test_a_file_that_cannot_be_read_says_why(plan, text, cause):
     with pytest.raises(InputError, match=cause):
         plan(text)
+
+
+def test_september_as_british_spreadsheets_write_it():
+    assert parse_date("4-Sept-27") == parse_date("4 September 2027") == date(2027, 9, 4)
+
+
+@pytest.mark.parametrize("remark", ["none", "yes", "to do"])
+def test_a_remark_in_the_card_column_replaces_no_card(plan, remark):
+    assert "card number" in plan(f"name,card\nAda,{remark}").rows[0].error
+
+
+def test_the_date_that_payroll_systems_write_for_no_end(office, plan):
+    office.roster.apply(plan("name,from,to\nAda,01.03.2020,31.12.9999"))
+    assert office.people.show("Ada").valid_until == date.max
