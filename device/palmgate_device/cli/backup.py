@@ -8,7 +8,7 @@ import typer
 
 from palmgate.errors import InputError
 from palmgate_device.cli.common import say
-from palmgate_device.cli.office import actor, operations, secret, write_new
+from palmgate_device.cli.office import actor, new_file, operations, secret
 
 app = typer.Typer()
 
@@ -16,11 +16,12 @@ File = Annotated[Path, typer.Argument(metavar="FILE")]
 
 _HEADINGS = {
     "removed_people": "Removed people whom it would bring back",
-    "removed_cards": "Withdrawn cards that would work again",
+    "removed_cards": "Withdrawn cards and panel credentials that would work again",
     "removed_codes": "Old codes that would work again",
     "removed_hands": "Erased hands that it would bring back",
     "other_access": "People whose suspension, dates, hours or way of entry it would change",
     "lost_people": "People who are not in it, and would be erased",
+    "lost_holidays": "Holidays that it would drop or change",
 }
 
 
@@ -32,8 +33,8 @@ def backup(context: typer.Context, file: File) -> None:
     if not (context.obj.data_dir / DATABASE_FILE).exists():
         raise InputError(f"{context.obj.data_dir}: nothing to back up here; check --data-dir")
     passphrase = secret("Passphrase", twice=True)
-    with operations(context.obj) as office:
-        write_new(file, office.exports.backup(passphrase))
+    with operations(context.obj) as office, new_file(file) as output:
+        output.writelines(office.exports.backup(passphrase))
     say(f"Wrote {file}. Keep the passphrase: nothing else opens it.")
 
 

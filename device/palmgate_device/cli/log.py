@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from palmgate_device.cli.common import AsJson, say, say_json, say_table, warn
-from palmgate_device.cli.office import choice, day, operations, write_new
+from palmgate_device.cli.office import choice, day, new_file, operations
 
 app = typer.Typer()
 
@@ -45,7 +45,8 @@ def log(
             sys.stdout.buffer.writelines(office.exports.log_csv(wanted, limit))
             return
         if csv:
-            write_new(csv, office.exports.log_csv(wanted, limit))
+            with new_file(csv) as output:
+                output.writelines(office.exports.log_csv(wanted, limit))
             say(f"Wrote {csv}.")
             return
         newest = office.records.log.stream(wanted)

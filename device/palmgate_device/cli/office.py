@@ -3,12 +3,12 @@
 import getpass
 import os
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import closing, contextmanager, nullcontext
 from datetime import date
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, BinaryIO, TypeVar
 
 import typer
 
@@ -70,15 +70,16 @@ def secret(prompt: str, twice: bool = False) -> str:
     return line
 
 
-def write_new(path: Path, chunks: Iterable[bytes]) -> None:
-    """Write an owner-only file that isn't there yet, and leave no part of it on an error."""
+@contextmanager
+def new_file(path: Path) -> Iterator[BinaryIO]:
+    """An owner-only file that isn't there yet, of which an error leaves no part."""
     try:
         descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
     except FileExistsError as error:
         raise InputError(f"{path} is there already; choose another name") from error
     try:
         with os.fdopen(descriptor, "wb") as file:
-            file.writelines(chunks)
+            yield file
             file.flush()
             os.fsync(descriptor)
     except BaseException:

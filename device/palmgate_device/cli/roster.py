@@ -1,6 +1,8 @@
 """The `palmgate people` commands that carry records in or out: rosters, exports and panels."""
 
 import json
+import sys
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated
 
@@ -8,7 +10,7 @@ import typer
 
 from palmgate.errors import InputError
 from palmgate_device.cli.common import counted, say, say_table, warn
-from palmgate_device.cli.office import choice, operations, write_new
+from palmgate_device.cli.office import choice, new_file, operations
 
 app = typer.Typer()
 Name = Annotated[str, typer.Argument(metavar="NAME")]
@@ -46,12 +48,10 @@ def export(
     samples: Annotated[bool, typer.Option("--samples", help="Include the hand images.")] = False,
 ) -> None:
     """Give a person's own records, as JSON."""
-    with operations(context.obj) as office:
-        text = json.dumps(office.exports.person(name, samples), indent=2)
-    if file is None:
-        print(text)
-    else:
-        write_new(file, [text.encode(), b"\n"])
+    target = new_file(file) if file else nullcontext(sys.stdout.buffer)
+    with operations(context.obj) as office, target as output:
+        output.write(json.dumps(office.exports.person(name, samples), indent=2).encode() + b"\n")
+    if file:
         say(f"Wrote {file}.")
 
 

@@ -71,8 +71,6 @@ def test_a_roster_is_previewed_then_imported(run, tmp_path):
 def test_restore_brings_back_a_removed_person_only_when_told(run, tmp_path):
     run("people add Ada")
     run("backup file", typed=PASSPHRASE)
-    with pytest.raises(InputError, match="there already"):
-        run("log --csv file")
     run("people remove ada")
     assert "Ada" not in run("log") + run("log --csv -")
     with pytest.raises(InputError, match="add --yes"):
@@ -91,3 +89,13 @@ for command in ("people", "log"):
     app(["--data-dir", {str(tmp_path)!r}, command], standalone_mode=False)
 sys.exit("cv2" in sys.modules or "palmgate.pipeline" in sys.modules)"""
     assert subprocess.run([sys.executable, "-c", script], capture_output=True).returncode == 0
+
+
+@pytest.mark.parametrize("command", ["backup", "log --csv", "people export Ada"])
+def test_an_export_that_is_refused_is_not_logged_as_done(run, tmp_path, command):
+    run("people add Ada")
+    (tmp_path / "file").write_text("mine")
+    with pytest.raises(InputError, match="there already"):
+        run(command, "file", typed=PASSPHRASE)
+    assert [entry["event"] for entry in json.loads(run("log --json"))] == ["person_added"]
+    assert (tmp_path / "file").read_text() == "mine"
