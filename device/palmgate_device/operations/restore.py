@@ -11,6 +11,7 @@ from palmgate.files import make_private_folder, write_private
 from palmgate.store.database import BUSY_SECONDS, DATABASE_FILE, KEY_FILE, Store
 from palmgate_device.records import Records
 from palmgate_device.records.backup import CALIBRATIONS, DAMAGED_FOLDER, is_sound, scratch, unpack
+from palmgate_device.records.log import KEEP_ALL
 from palmgate_device.records.vocabulary import Event
 
 _LIVE_FILES = (f"{DATABASE_FILE}-wal", f"{DATABASE_FILE}-shm", DATABASE_FILE, KEY_FILE)
@@ -18,16 +19,19 @@ _LIVE_FILES = (f"{DATABASE_FILE}-wal", f"{DATABASE_FILE}-shm", DATABASE_FILE, KE
 
 @dataclass(frozen=True)
 class Changes:
-    """What a restore would undo. Each is a list of names."""
+    """What a restore would undo. Each but the last is a list of names."""
 
     removed_people: tuple[str, ...] = ()
     removed_cards: tuple[str, ...] = ()
+    """A credential for an access panel counts as a card."""
     removed_codes: tuple[str, ...] = ()
     removed_hands: tuple[str, ...] = ()
     other_access: tuple[str, ...] = ()
     """Their suspension, dates, hours or way of entry are not as they are now."""
     lost_people: tuple[str, ...] = ()
     """They are here, and not in the backup."""
+    lost_holidays: tuple[str, ...] = ()
+    """Their first days."""
 
 
 class Restore:
@@ -60,13 +64,16 @@ class Restore:
 
         removed = tuple(key[1] for key in then if key not in now)
         credentials = "SELECT person_id, digest FROM credentials WHERE kind = '{}'"
+        panels = "SELECT person_id, sealed_panel FROM profiles WHERE sealed_panel NOT NULL"
+        holidays = self._backup.rules.holidays()
         return Changes(
             removed,
-            gone(credentials.format("card")),
+            gone(f"{credentials.format('card')} UNION ALL {panels}"),
             _without(gone(credentials.format("code")), removed),
             _without(gone("SELECT person_id, id FROM hands"), removed),
             tuple(key[1] for key in kept if access(present, key) != access(self._backup, key)),
             tuple(key[1] for key in now if key not in then),
+            tuple(str(each.first) for each in present.rules.holidays() if each not in holidays),
         )
 
     def apply(self, actor: str) -> None:
@@ -104,13 +111,20 @@ class Restore:
         store.rows(
             """INSERT INTO main.events
                 SELECT events.id, at, trusted, odometer, event, reason,
-                    (SELECT id FROM main.people WHERE folded_name = later.folded_name),
+                    (SELECT id FROM main.people
+                        WHERE id = later.id AND folded_name = later.folded_name),
                     personal, actor, detail
                 FROM present.events LEFT JOIN present.people AS later ON later.id = person_id
                 WHERE events.id > (SELECT coalesce(max(id), 0) FROM main.events)"""
         )
         store.rows("DELETE FROM main.odometer")
         store.rows("INSERT INTO main.odometer SELECT * FROM present.odometer")
+        # A script that kept a lost person's id must not reach a newcomer with it.
+        store.rows("INSERT INTO main.sqlite_sequence SELECT * FROM present.sqlite_sequence")
+        store.rows(
+            """DELETE FROM main.sqlite_sequence WHERE rowid NOT IN (SELECT highest FROM
+                (SELECT rowid AS highest, max(seq) FROM main.sqlite_sequence GROUP BY name))"""
+        )
         lost = store.rows(
             """SELECT name FROM present.people
                 WHERE folded_name NOT IN (SELECT folded_name FROM main.people)"""
@@ -135,7 +149,7 @@ def opened_backup(path: Path, passphrase: str, data_dir: Path) -> Iterator[Resto
     with scratch(data_dir) as folder, ExitStack() as stores:
         with path.open("rb") as file:
             unpack(file, passphrase, str(path), folder)
-        backup = Records(stores.enter_context(closing(Store(folder))))
+        backup = Records(stores.enter_context(closing(Store(folder))), limits=KEEP_ALL)
         if not is_sound(backup.store.db.conn):
             raise InputError(f"{path}: the database in it is damaged; use another backup")
         yield Restore(data_dir, backup, _readable(data_dir, stores))

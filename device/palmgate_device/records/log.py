@@ -30,6 +30,10 @@ class LogLimits(Options):
     """Past this many, the oldest are deleted."""
 
 
+KEEP_ALL = LogLimits(days=36_500, events=100_000_000)
+"""For a writer that doesn't know the site's limits, and so must not prune."""
+
+
 @dataclass(frozen=True)
 class Entry:
     """One line of the log."""

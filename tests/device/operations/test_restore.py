@@ -1,6 +1,7 @@
 import base64
 import os
 import tracemalloc
+from datetime import date
 
 import cv2
 import numpy as np
@@ -13,7 +14,8 @@ from palmgate_device.operations import Operations
 from palmgate_device.operations.restore import Changes, opened_backup
 from palmgate_device.records import Records
 from palmgate_device.records.credentials import Credential
-from palmgate_device.records.log import ERASED
+from palmgate_device.records.log import ERASED, LogLimits
+from palmgate_device.records.moment import DAY_SECONDS
 from palmgate_device.records.panel import PanelCredential, PanelFormat
 from palmgate_device.records.vocabulary import Event
 from support.office import PASSPHRASE, add_cardholder, all_bytes, logged, opened_office
@@ -76,7 +78,8 @@ def test_an_enrolment_that_cannot_be_logged_is_not_stored(gate):
 
 
 def test_a_restore_lists_what_it_undoes_and_keeps_the_later_log(office, tmp_path):
-    ids = {name: add_cardholder(office, name, name)[0] for name in ("Ada", "Bo", "Cy", "Di", "Ed")}
+    names = ("Ada", "Bo", "Cy", "Di", "Ed")
+    ids = {name: add_cardholder(office, name, f"{name}1")[0] for name in names}
     path, data_dir = back_up(office, tmp_path / "backup"), office.records.store.data_dir
     office.people.remove("Ada")
     office.people.withdraw("Bo", Credential.CARD)
@@ -142,3 +145,36 @@ def test_a_backup_streams_and_holds_up_no_erasure(office, tmp_path):
     tracemalloc.stop()
     assert peak < 2 * 10**6
     assert b"Wilhelmina" not in all_bytes(office.records.store.data_dir)
+
+
+def test_a_restore_lists_panel_credentials_and_holidays_too(office, tmp_path):
+    office.people.add("Ada")
+    office.people.set_panel("Ada", PanelCredential(PanelFormat.H10301, 7, 9))
+    path = back_up(office, tmp_path / "backup")
+    office.people.set_panel("Ada", None)
+    office.rules.add_holiday(date(2099, 12, 25))
+    changes = restore(path, office.records.store.data_dir)
+    assert changes == Changes(removed_cards=("Ada",), lost_holidays=("2099-12-25",))
+
+
+def test_a_restore_gives_nobody_the_id_or_the_entries_of_another(office, tmp_path):
+    office.people.add("Ada")
+    path = back_up(office, tmp_path / "backup")
+    office.people.remove("Ada")
+    namesake, _ = add_cardholder(office, "Ada", "1001")
+    office.records.admit(namesake, by_hand=False)
+    restore(path, office.records.store.data_dir)
+    assert [each.person for each in logged(office, events=[Event.GRANTED])] == [ERASED]
+    assert office.people.add("Bo").id > namesake
+
+
+def test_a_restore_prunes_no_log_that_the_site_keeps(tmp_path, clock):
+    with opened_office(tmp_path / "data", clock, LogLimits(days=3_650)) as office:
+        with office.records.transaction():
+            for _ in range(99):  # The restore's own entry is then due to prune.
+                office.note(Event.EXIT_REQUESTED)
+                clock.wait(30 * DAY_SECONDS)
+        path = back_up(office, tmp_path / "backup")
+    restore(path, tmp_path / "new")
+    with opened_office(tmp_path / "new") as moved:
+        assert len(logged(moved, events=[Event.EXIT_REQUESTED])) == 99
