@@ -3,6 +3,7 @@ from hypothesis import HealthCheck, settings
 
 import palmgate
 from palmgate.evaluation.drawn_set import write_drawn_set
+from palmgate_plugins.roi import models
 
 settings.register_profile(
     "seeded",
@@ -26,3 +27,9 @@ def drawn_set(tmp_path_factory):
     folder = tmp_path_factory.mktemp("sets") / "drawn"
     write_drawn_set(folder, hands=10)
     return folder
+
+
+@pytest.fixture(scope="session", autouse=True)
+def hand_models():
+    """`palmgate run` and `doctor` download nothing, so the models must be there first."""
+    models.load(None, download=True)
