@@ -106,15 +106,19 @@ class Landmarker:
 
     def read(self, scene: Scene, view: Box) -> Hand:
         """The hand in the view."""
-        hand = self._read(scene.sample(view, LANDMARKS_PX))
+        hand = self._read(self._picture(scene, view))
         return replace(hand, points=view.place(hand.points))
 
     def facings(self, scene: Scene, view: Box) -> list[float]:
         """Two more opinions on which side shows, with nails and creases made plainer."""
-        picture = scene.sample(view, LANDMARKS_PX)
+        picture = self._picture(scene, view)
         soft = cv2.GaussianBlur(picture, (0, 0), SHARPENING_SIGMA_PX)
         sharp = cv2.addWeighted(picture, 1 + SHARPENING, soft, -SHARPENING, 0)
         return [self._read(each).facing for each in (sharp, cv2.flip(sharp, 1))]
+
+    def _picture(self, scene: Scene, view: Box) -> Image:
+        # Repeating the frame's edge continues the fingers that it cuts off.
+        return scene.sample(view, LANDMARKS_PX, cv2.BORDER_REPLICATE)
 
     def _read(self, picture: Image) -> Hand:
         joints, presence, right, _ = self._network.run(picture)
