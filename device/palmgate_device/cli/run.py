@@ -66,7 +66,7 @@ def serve(service: "Service") -> None:
     service.run()
     if signal.SIGABRT in stopped_by:
         warn("error: stopped by the watchdog; the door is locked")
-        raise typer.Exit(Exit.ERROR)
+        raise SystemExit(Exit.ERROR)
     tell("Stopped. The door is locked.")
 
 
@@ -150,7 +150,7 @@ def _follow(control: "Control") -> "Progress":
     while True:
         status = control.status()
         if (progress := status.enrolment) is None:
-            raise EnrolmentError("the terminal was restarted during the enrolment; start again")
+            raise EnrolmentError("the terminal has lost track of the enrolment; see `palmgate log`")
         if progress.over:
             return progress
         count = f"hand {progress.hand}, {progress.samples} of {progress.samples_wanted}"

@@ -217,7 +217,15 @@ class Desk:
             self._tidy_at = now + TIDY_S
             self.records.tidy()
         if self.recognition and self._settings.mode is Mode.HAND_ALONE:
-            self.recognition.gate.recogniser.gallery.if_ready()
+            self._keep_gallery_ready(self.recognition.gate)
+
+    def _keep_gallery_ready(self, gate: Gate) -> None:
+        try:
+            if gate.recogniser.gallery.if_ready() is not None:
+                self.report(Part.RECOGNITION, "")
+        except Exception as error:
+            # Opening everything afresh would not mend a damaged sample, and codes still work.
+            self.report(Part.RECOGNITION, told(error))
 
     def _write(self, note: _Note) -> Entry:
         late_s = self._clock.monotonic() - note.at

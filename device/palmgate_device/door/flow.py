@@ -177,7 +177,7 @@ class Flow:
 
     def fail(self, reason: Reason, claim: Claim | None, now: float) -> list[Effect]:
         """An error has ended the attempt."""
-        claim = claim or (self._attempt and self._attempt.claim)
+        claim = claim or (self._attempt.claim if self._attempt else None)
         self._attempt = None
         self.show(Prompt.OUT_OF_SERVICE if reason is Reason.FAULT else Prompt.REFUSED, now)
         return [Refuse(reason, claim)]

@@ -16,6 +16,8 @@ from palmgate_device.operations import Operations
 from palmgate_device.records.vocabulary import Event
 
 MAX_HANDS = 2
+_ERASED = "the person was erased meanwhile"
+"""It goes into the log after the erasure, so it must not name them."""
 
 
 class Registrar:
@@ -29,7 +31,9 @@ class Registrar:
         if not request.hands:
             desk.records.people.named(self._name)
         self._tracker = Tracker(self._gate().pipeline) if request.hands else None
-        self._operations().note(Event.ENROLMENT_STARTED, self._person_id())
+        person = desk.records.people.find(self._name)
+        self._person_id = person.id if person else None
+        self._operations().note(Event.ENROLMENT_STARTED, self._person_id)
         self.enrolling = Enrolling(replace(request, name=self._name), now())
 
     def see(self, frame: Image, seconds: float) -> Sighting | Hint | None:
@@ -58,7 +62,8 @@ class Registrar:
     def card(self, number: str) -> None:
         if self.enrolling.progress.stage is Stage.CARD:
             with self._failing():
-                self._operations().people.set_card(self._name, number)
+                with self._unless_erased() as operations:
+                    operations.people.set_card(self._name, number)
                 self.enrolling.card_stored()
 
     def tick(self) -> None:
@@ -67,18 +72,19 @@ class Registrar:
             gate = self._gate() if enrolling.needs_frames else None
             # The search for a duplicate needs the gallery, and the door loop must not wait for it.
             if gate and enrolling.ready_to_store and gate.recogniser.gallery.if_ready() is not None:
-                self._operations().enroll(gate, self._name, enrolling.probes, consent=True)
+                with self._unless_erased() as operations:
+                    stored = operations.enroll(gate, self._name, enrolling.probes, consent=True)
+                self._person_id = stored.person.id
                 enrolling.stored(self._now())
             enrolling.tick(self._now())
 
     def finish(self) -> None:
         """Log a failure. What succeeded was logged as it was stored."""
-        progress, person_id = self.enrolling.progress, None
+        progress = self.enrolling.progress
         if progress.stage is Stage.FAILED:
-            if self._desk.is_open:
-                with self._failing():
-                    person_id = self._person_id()
-            self._desk.note(Event.ENROLMENT_FAILED, person_id, None, self._actor, progress.problem)
+            self._desk.note(
+                Event.ENROLMENT_FAILED, self._person_id, None, self._actor, progress.problem
+            )
 
     def _gate(self) -> Gate:
         recognition, faults = self._desk.recognition, self._desk.faults
@@ -91,15 +97,22 @@ class Registrar:
     def _operations(self) -> Operations:
         return Operations(self._desk.records, self._actor)
 
-    def _person_id(self) -> int | None:
-        person = self._desk.records.people.find(self._name)
-        return person.id if person else None
+    @contextmanager
+    def _unless_erased(self) -> Iterator[Operations]:
+        """Enrolling by name would bring an erased person back, and without their rules."""
+        records = self._desk.records
+        with records.transaction():
+            if self._person_id is not None and records.people.with_id(self._person_id) is None:
+                raise EnrolmentError(_ERASED)
+            yield self._operations()
 
     @contextmanager
     def _failing(self) -> Iterator[None]:
         try:
             yield
+        except UnknownPersonError:
+            self.enrolling.fail(_ERASED)
         except Exception as error:
-            if not isinstance(error, EnrolmentError | InputError | UnknownPersonError):
+            if not isinstance(error, EnrolmentError | InputError):
                 self._desk.broke(error)
             self.enrolling.fail(told(error))

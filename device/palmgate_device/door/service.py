@@ -180,7 +180,8 @@ class Service:
             if path and part not in self._keyboards:
                 self._keyboards[part] = self._parts.keyboard(path, whole_numbers, on_typed)
                 self._keyboards[part].start()
-        old, config, self._served = self._served and self._served.config, setup.config, setup
+        old, config = self._served.config if self._served else None, setup.config
+        self._served = setup
         if config and (old is None or old.values != config.values):
             if self._console:
                 self._console.stop()

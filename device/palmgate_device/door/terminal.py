@@ -24,6 +24,8 @@ from palmgate_device.records.vocabulary import Event, Reason
 FRAME_WAIT_S = 0.1
 GLANCE_S = 0.2
 """Between frames while nobody is being recognised, and between steps while nothing happens."""
+OUTCOME_KEPT_S = 10.0
+"""A finished enrolment names someone who may then be erased, so it is soon forgotten."""
 _LOGGED_AS = {
     Change.EXIT_REQUESTED: (Event.EXIT_REQUESTED, ""),
     Change.OPENED: (Event.DOOR_OPENED, ""),
@@ -51,7 +53,7 @@ class Terminal:
         self._registrar: Registrar | None = None
         self._progress: Progress | None = None
         self._screen = Screen(Prompt.OUT_OF_SERVICE, Prompt.OUT_OF_SERVICE.words)
-        self._glance_at = -inf
+        self._glance_at = self._forget_at = -inf
         guard.on_change = self._doorway_changed
 
     def start(self, port: Port) -> None:
@@ -171,11 +173,13 @@ class Terminal:
             registrar.tick()
             self._progress = progress = registrar.enrolling.progress
             if progress.over:
-                self._registrar = None
+                self._registrar, self._forget_at = None, self.now() + OUTCOME_KEPT_S
                 registrar.finish()
                 done = progress.stage is Stage.DONE
                 flow.show(Prompt.ENROLLED if done else Prompt.NOT_ENROLLED, self.now())
                 flow.await_departure(self.now())
+        elif self.now() >= self._forget_at:
+            self._progress = None
 
     def _need(self) -> Need:
         if not self._entrance.can_see:

@@ -145,7 +145,7 @@ class Status:
     paused: bool = False
     screen: Screen = Screen()
     enrolment: Progress | None = None
-    """The enrolment in progress, or else the last one."""
+    """The enrolment in progress, or one that has just ended."""
 
 
 @dataclass(frozen=True)
