@@ -5,7 +5,7 @@ import csv
 import io
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from datetime import date, timedelta
 from itertools import islice
 from typing import Any
@@ -85,7 +85,7 @@ class ExportOperations(Clerk):
             "person": self.plain_profile(profile),
             "panel_credential": panel and asdict(panel),
             "samples": self._samples(profile.id, samples),
-            "log": [self.plain_entry(entry) for entry in entries],
+            "log": [self.plain_entry(_their_own(entry)) for entry in entries],
         }
 
     def backup(self, passphrase: str) -> Iterator[bytes]:
@@ -116,6 +116,11 @@ class ExportOperations(Clerk):
 
     def _time(self, wall: float) -> str:
         return self.records.local(wall).isoformat(timespec="seconds")
+
+
+def _their_own(entry: Entry) -> Entry:
+    """A failed enrolment may name whoever else has that hand or card."""
+    return replace(entry, detail="") if entry.event is Event.ENROLMENT_FAILED else entry
 
 
 def _cell(value: object) -> object:

@@ -205,3 +205,11 @@ def test_a_full_disk_spends_the_reserve_on_the_log_alone(office, monkeypatch):
             office.exports.backup(PASSPHRASE)
     office.records.tidy()
     assert office.records.reserve.is_whole()
+
+
+def test_a_persons_own_records_name_nobody_else(office):
+    bo = office.people.add("Bo")
+    office.note(Event.ENROLMENT_FAILED, bo.id, "this hand is already enrolled as 'Ada'")
+    exported = office.exports.person("Bo")
+    assert Event.ENROLMENT_FAILED in [entry["event"] for entry in exported["log"]]
+    assert "Ada" not in str(exported)
