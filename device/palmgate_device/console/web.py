@@ -89,6 +89,8 @@ def _explained(error: Exception) -> tuple[int, str]:
     if isinstance(error, RequestValidationError):
         # FastAPI's own answer repeats the input, which may be a password.
         first = error.errors()[0]
+        if first["type"] == "json_invalid":
+            return HTTPStatus.BAD_REQUEST, f"the body is not JSON, at character {first['loc'][-1]}"
         where = ".".join(map(str, first["loc"][1:] or first["loc"]))
         return HTTPStatus.BAD_REQUEST, f"{where.encode(errors='replace').decode()}: {first['msg']}"
     codes = (code for kind, code in _STATUSES.items() if isinstance(error, kind))

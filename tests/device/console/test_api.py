@@ -138,3 +138,8 @@ def test_a_year_typed_with_two_digits_is_refused(admin):
     ):
         assert "the year in full" in admin.post(path, json=body).json().get("error", "")
     assert (admin.get("/api/people").json()["total"], admin.get("/api/holidays").json()) == (0, [])
+
+
+def test_broken_json_is_told_in_words(admin):
+    answer = admin.post("/api/people", content="{", headers={"Content-Type": "application/json"})
+    assert answer.json() == {"error": "the body is not JSON, at character 1"}
