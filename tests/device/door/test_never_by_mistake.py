@@ -31,7 +31,13 @@ RELEASE_S, ATTEMPT_S, KEY_S = 5, 3, 5
 modes = st.sampled_from(["two-factor", "hand-alone"])
 names = st.sampled_from(["ada", "ben", "cleo"])
 seeds = st.sampled_from([ADA, BEN, STRANGER])
-mostly = st.sampled_from([True, True, True, False])
+VISITS = [
+    *((None, "ada", ADA, True), ("ada", None, ADA, True), (None, "ben", BEN, True)),
+    *(("cleo", "cleo", None, False), ("cleo", "ada", ADA, True), (None, "cleo", BEN, True)),
+    *((None, "ada", BEN, True), (None, "ben", ADA, True), ("ada", "ada", STRANGER, True)),
+    *((None, "ada", ADA, False), (None, None, ADA, True), (None, None, BEN, False)),
+]
+"""Whose card, whose code, which hand, and whether it moves."""
 
 
 class Site(RuleBasedStateMachine):
@@ -122,16 +128,20 @@ class Site(RuleBasedStateMachine):
         self.clock.boot += "+" * reboot
         self.start(mode)
 
-    @rule(name=names, card=st.booleans(), code=mostly, own=mostly, moving=mostly, other=seeds)
-    def walk_up(self, name, card, code, own, moving, other):
-        self.door.camera.show(self.frames(HANDS.get(name, other) if own else other, moving))
-        if card and name in CARDS:
-            self.did("card", name)
-            self.door.remote.card(CARDS[name])
-        if code:
-            self.did("code", name)
-            self.door.remote.press(f"*{self.codes[name]}#"[card:])
-        self.door.wait(0.4)
+    @rule(visits=st.lists(st.sampled_from(VISITS), min_size=1, max_size=4), calm=st.booleans())
+    def walk_up(self, visits, calm):
+        if calm:  # Or else most visits would meet a fault, an enrolment or a wait.
+            self.fault(None)
+            self.door.step(1000)
+        for card, code, seed, moving in visits:
+            self.door.camera.show(self.frames(seed, moving) if seed else ())
+            if card:
+                self.did("card", card)
+                self.door.remote.card(CARDS[card])
+            if code:
+                self.did("code", code)
+                self.door.remote.press(f"{self.codes[code]}#")
+            self.door.wait(0.4)
 
     @rule(keys=st.text("0123456789#*x", max_size=8), card=st.sampled_from(["", "1", "ZZ"]))
     def fiddle(self, keys, card):
