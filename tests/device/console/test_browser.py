@@ -10,6 +10,7 @@ from palmgate_device.console.demo.site import running_demo
 from support import program
 from support.console import NAME, PASSWORD, free_ports
 from support.office import PASSPHRASE, all_bytes
+from support.waiting import eventually
 
 playwright = pytest.importorskip("playwright.sync_api")
 expect = playwright.expect
@@ -130,6 +131,7 @@ def test_set_up_enrolment_entry_refusal_by_schedule_and_erasure(browser, demo):
     page.get_by_label("Visitors").check()
     press(page, "Save")
     expect(page.get_by_text("Groups: Visitors")).to_be_visible()
+    eventually(lambda: demo.console.door.status().enrolment is None, 60)
     come_to_the_door(screen, code, "Show a new hand")
     expect_result(screen, "You may not enter now")
     go_to(page, "Log")
@@ -145,6 +147,7 @@ def test_set_up_enrolment_entry_refusal_by_schedule_and_erasure(browser, demo):
     go_to(page, "Log")
     expect(page.locator(".events li", has_text="Let in")).to_contain_text("an erased person")
     assert b"Quixote" not in all_bytes(demo.console.data_dir)
+    assert "Quixote" not in page.request.get(f"{demo.address}/api/status").text()
 
     expect(screen.get_by_role("heading")).to_contain_text("type your code")
     press(screen, "A stranger tries her code")

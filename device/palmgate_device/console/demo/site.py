@@ -57,14 +57,15 @@ class Demo:
         self.address = f"http://{LOOPBACK}:{console.settings.port}"
         self.screen_address = f"http://{LOOPBACK}:{console.settings.screen_port}"
         self._newcomers: dict[str, DrawnHand] = {}
+        self._newest = ""
 
     def visit(self, visitor: Literal["ada", "stranger", "new"]) -> None:
         """The new hand belongs to whoever is being enrolled, or else was last."""
         status = self.console.door.status()
         if visitor == "new":
-            name = status.enrolment.name if status.enrolment else ""
+            self._newest = status.enrolment.name if status.enrolment else self._newest
             unused = DrawnHand(_FIRST_NEWCOMER + len(self._newcomers))
-            self.camera.present(self._newcomers.setdefault(name, unused))
+            self.camera.present(self._newcomers.setdefault(self._newest, unused))
             return
         self.camera.present(_ADA if visitor == "ada" else _STRANGER)
         if status.screen.prompt is not Prompt.SHOW_HAND:

@@ -53,7 +53,7 @@ async function follow(person) {
   while (true) {
     const read = async (path) => (await poll(path)).json();
     const [{ progress, prompt }, frame] = await Promise.all(["/api/enrolment", "/api/preview"].map(read));
-    if (progress?.name !== person.name) throw new Error("The terminal has dropped this enrolment.");
+    if (progress?.name !== person.name) throw new Error("This page lost track of the enrolment. People shows whether it finished.");
     if (progress.stage === "failed") throw new Error(`The enrolment did not finish: ${progress.problem}.`);
     if (progress.stage === "done") return;
     report(progress, prompt);
