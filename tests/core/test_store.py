@@ -128,6 +128,14 @@ def test_first_starts_at_the_same_moment_share_one_key(tmp_path):
     assert len({store.vault.digest("x") for store in stores}) == 1
 
 
+def test_names_that_look_alike_are_one_person(tmp_path):
+    people = People(Store(tmp_path))
+    spellings = ["Zoë O'Neil", "ZOE\u0308 O\u2019NEIL", "\u200bzoë\u00a0 o'neil"]
+    assert len({people.ensure(name) for name in spellings}) == 1
+    with pytest.raises(InputError):
+        people.ensure("\u200b ")
+
+
 def test_any_name_is_kept_or_clearly_refused(tmp_path):
     people = People(Store(tmp_path))
 
@@ -136,7 +144,7 @@ def test_any_name_is_kept_or_clearly_refused(tmp_path):
         try:
             person = people.ensure(name)
         except InputError:
-            assert not name.strip() or "\0" in name or name == "\udcff"
+            assert not name.strip() or not name.isprintable()
         else:
             assert people.named(name) == people.named(person.name) == person
 

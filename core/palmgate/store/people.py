@@ -1,4 +1,4 @@
-"""People, by name. Names that differ only in letter case or spacing are one name."""
+"""People, by name. Names that differ only in case, spacing or apostrophes are one name."""
 
 import unicodedata
 from dataclasses import dataclass
@@ -7,6 +7,8 @@ from palmgate.errors import InputError, UnknownPersonError
 from palmgate.store.database import Store
 
 MAX_NAME_LENGTH = 200
+_LOOK_ALIKE = str.maketrans("\u2018\u2019\u02bc", "'''", "\u00ad\u200b\u200e\u200f\u2060\ufeff")
+"""Phones curl apostrophes, and pasted text brings invisible marks."""
 
 
 @dataclass(frozen=True)
@@ -22,7 +24,7 @@ class Person:
 def clean_name(name: str) -> str:
     """The name as it is stored and shown."""
     name = unicodedata.normalize("NFC", name).strip()
-    if not 0 < len(name) <= MAX_NAME_LENGTH:
+    if len(name) > MAX_NAME_LENGTH or not name.translate(_LOOK_ALIKE).strip():
         raise InputError(f"a name must have 1 to {MAX_NAME_LENGTH} characters")
     if any(character == "\0" or "\ud800" <= character <= "\udfff" for character in name):
         raise InputError(f"the name {name!r} is not text; type it again in UTF-8")
@@ -31,7 +33,7 @@ def clean_name(name: str) -> str:
 
 def folded_name(name: str) -> str:
     """The name as it is looked up."""
-    return " ".join(clean_name(name).casefold().split())
+    return " ".join(clean_name(name).translate(_LOOK_ALIKE).casefold().split())
 
 
 class People:

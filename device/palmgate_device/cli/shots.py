@@ -42,7 +42,7 @@ def take_shots(site: Site, gate: Gate, images: list[Path] | None) -> list[Shot]:
     with suppress(NotRunningError):
         Control(site.data_dir).status()
         raise CameraError(
-            "the running terminal has the camera; give image files, or use `palmgate enroll-at-door`"
+            "the running terminal has the camera; give images, or use `palmgate enroll-at-door`"
         )
     usable: list[Shot] = []
     last: Shot | None = None
