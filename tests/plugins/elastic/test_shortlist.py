@@ -9,6 +9,8 @@ from palmgate.values import Trait
 from palmgate_plugins.matchers.elastic.shortlist import FEWEST_ROWS, MOST_ROWS, VOTED_ROWS
 from support.skins import features, matcher, view
 
+GALLERY = 1500
+
 
 def sketch(image, trait=Trait.PALM):
     return matcher(trait).sketch(features(image, trait))
@@ -16,9 +18,10 @@ def sketch(image, trait=Trait.PALM):
 
 @cache
 def strangers(trait=Trait.PALM):
-    """Several times as many sketches as the second sieve takes."""
-    noise = np.random.default_rng(0).normal(128, 30, (4 * VOTED_ROWS, 64, 64))
-    return np.array([sketch(image, trait) for image in noise])
+    """More sketches than the first sieve keeps."""
+    noise = np.random.default_rng(0).normal(128, 30, (100, 64, 64))
+    sketches = np.array([sketch(image, trait) for image in noise])
+    return np.vstack([np.roll(sketches, step, axis=1) for step in range(GALLERY // len(noise))])
 
 
 @pytest.mark.parametrize("trait", Trait)
@@ -31,7 +34,7 @@ def test_sketches_are_bytes_of_one_length(trait):
 @settings(max_examples=20)
 @given(
     trait=st.sampled_from(Trait),
-    row=st.integers(0, 4 * VOTED_ROWS),
+    row=st.integers(0, GALLERY),
     x=st.floats(-0.12, 0.12),
     y=st.floats(-0.12, 0.12),
     degrees=st.floats(-5, 5),
@@ -41,7 +44,7 @@ def test_the_true_sample_comes_first_wherever_it_is_kept(trait, row, **pose):
     assert matcher(trait).shortlist(features(view(1, trait, **pose), trait), sketches)[0] == row
 
 
-@pytest.mark.parametrize("count", [0, 1, FEWEST_ROWS + 1, VOTED_ROWS, VOTED_ROWS + 1, 300])
+@pytest.mark.parametrize("count", [0, 1, FEWEST_ROWS + 1, VOTED_ROWS, VOTED_ROWS + 1, GALLERY])
 def test_a_stranger_gets_a_few_distinct_rows_from_a_gallery_of_any_size(count):
     rows = matcher().shortlist(features(view(1)), strangers()[:count]).tolist()
     assert len(rows) == len(set(rows)) == min(count, FEWEST_ROWS)

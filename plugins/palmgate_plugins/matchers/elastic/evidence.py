@@ -3,7 +3,7 @@
 A correlation alone would not be safe. Blur makes all palms look alike, and so do a deep line, a
 stripe or an edge that two crops share. But all of these fit almost as well when they are slid a
 little, while the same skin fits in one place only. So each patch is judged against a ring of wrong
-shifts, and the score means the same on any camera.
+shifts, and the score means much the same on any camera.
 """
 
 import numpy as np

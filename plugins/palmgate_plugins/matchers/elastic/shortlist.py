@@ -1,11 +1,14 @@
-"""Shortlist: two sieves over the sketches, the second dearer and finer than the first.
+"""Shortlist: three sieves over the sketches, each dearer and finer than the one before.
 
 A sketch is the middle of the outline map, followed by the whole coarse map. All outlines are
-correlated rigidly with the probe's at some shifts, and the best of them go to the pose vote.
+correlated rigidly with the probe's at a few shifts, the best of them in many more poses, and the
+best of those go to the pose vote.
 """
 
+from dataclasses import dataclass
 from typing import Any
 
+import cv2
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
@@ -18,17 +21,40 @@ BORDER_CELLS = 2
 """Left off the outline in a sketch, since a shifted probe would not cover it."""
 OUTLINE_LENGTH_LEVELS = 400
 """Every outline is scaled to this length, so that a loud one has no advantage."""
-REACH_CELLS = 6
-FEWEST_SHIFTS, MOST_SHIFTS = 37, 113
-"""Discs with a radius of about 3 and of 6 cells."""
-CORRELATIONS = 200_000
-"""Sketches times shifts. A small gallery has time to try shifts that a large one has not."""
 ROWS_AT_ONCE = 256
 """Few enough to stay in the processor's cache."""
-VOTED_ROWS = 96
+VOTED_ROWS = 64
 FEWEST_ROWS, MOST_ROWS = 3, 32
 RIVAL_SUPPORT = 10.0
-"""Rows with this much support are all kept, so that a rival is never hidden."""
+"""Rows with this much support are kept up to MOST_ROWS, so that the best don't hide a rival."""
+
+
+@dataclass(frozen=True)
+class View:
+    """The probe's outline, turned and scaled, at every shift within a radius."""
+
+    radius_cells: float
+    degrees: float = 0
+    scale: float = 1
+    offset_cells: float = 0
+    """Added to both directions, to reach the shifts between whole cells."""
+
+
+SIEVES = (
+    (1024, (View(3.1),)),
+    (
+        VOTED_ROWS,
+        (
+            View(5.5),
+            View(3.2, offset_cells=0.5),
+            View(3.2, degrees=-7),
+            View(3.2, degrees=7),
+            View(3.2, scale=0.9),
+            View(3.2, scale=1.11),
+        ),
+    ),
+)
+"""How many rows each rigid sieve keeps, and the views that it tries."""
 
 
 def sketch(maps: Arrays) -> NDArray[Any]:
@@ -45,21 +71,33 @@ def shortlist(vote: PoseVote, probe: Arrays, sketches: NDArray[Any]) -> NDArray[
         return rows
     coarse = probe["coarse"]
     outlines, coarse_maps = np.hsplit(sketches.view(np.int8), [-coarse.size])
-    if len(rows) > VOTED_ROWS:
-        likeness = _likeness(probe["outline"], outlines)
-        rows = np.sort(np.argpartition(-likeness, VOTED_ROWS)[:VOTED_ROWS])
+    for kept, views in SIEVES:
+        if len(rows) > kept:
+            poses = np.vstack([_shifted(probe["outline"], view) for view in views])
+            best = np.sort(np.argpartition(-_likeness(poses, outlines), kept)[:kept])
+            rows, outlines = rows[best], outlines[best]
     support, _ = vote.best(coarse, vote.blocks(coarse_maps[rows].reshape(-1, *coarse.shape)))
     count = np.clip(np.count_nonzero(support >= RIVAL_SUPPORT), FEWEST_ROWS, MOST_ROWS)
     return rows[np.argsort(-support, kind="stable")[:count]]
 
 
-def _likeness(probe: NDArray[Any], outlines: NDArray[Any]) -> Floats:
-    """Each outline's best correlation with the probe's, over the nearest shifts."""
-    offsets = np.arange(-REACH_CELLS, REACH_CELLS + 1)
-    count = np.clip(CORRELATIONS // len(outlines), FEWEST_SHIFTS, MOST_SHIFTS)
-    nearest = np.argsort(np.abs(lattice(offsets, offsets)), kind="stable")[:count]
-    padded = np.pad(probe.astype(np.float32), REACH_CELLS - BORDER_CELLS)
-    windows = sliding_window_view(padded, np.subtract(probe.shape, 2 * BORDER_CELLS))
-    shifted = windows.reshape(len(offsets) ** 2, -1)[nearest]
+def _shifted(outline: NDArray[Any], view: View) -> Floats:
+    """One row for each shift, laid out like the outline in a sketch."""
+    height, width = outline.shape
+    reach = int(view.radius_cells)
+    pad = reach - BORDER_CELLS
+    turn = cv2.getRotationMatrix2D(((width - 1) / 2, (height - 1) / 2), view.degrees, view.scale)
+    turn[:, 2] = turn[:, 2] + pad + view.offset_cells
+    size = width + 2 * pad, height + 2 * pad
+    seen = cv2.warpAffine(outline.astype(np.float32), turn, size, flags=cv2.INTER_CUBIC)
+    windows = sliding_window_view(seen, (height - 2 * BORDER_CELLS, width - 2 * BORDER_CELLS))
+    offsets = np.arange(-reach, reach + 1)
+    near = np.abs(lattice(offsets, offsets)) <= view.radius_cells
+    shifted: Floats = windows.reshape(len(near), -1)[near]
+    return shifted
+
+
+def _likeness(poses: Floats, outlines: NDArray[Any]) -> Floats:
+    """Each outline's best correlation with any of the probe's poses."""
     batches = (outlines[at : at + ROWS_AT_ONCE] for at in range(0, len(outlines), ROWS_AT_ONCE))
-    return np.concatenate([(shifted @ batch.astype(np.float32).T).max(axis=0) for batch in batches])
+    return np.concatenate([(poses @ batch.astype(np.float32).T).max(axis=0) for batch in batches])
