@@ -18,7 +18,10 @@ SETS = {
     "palm": ("tongji-roi", "iitd-roi", "polyu-loose-roi", "casia-hand", "polyu-scan", "11k-palm"),
     "knuckle": ("polyu-knuckle-roi", "11k-back"),
 }
-KEYPOINT_SETS = {"palm": ("tongji-roi", "polyu-scan"), "knuckle": ("polyu-knuckle-roi",)}
+KEYPOINT_SETS = {
+    "palm": ("iitd-roi", "casia-hand", "polyu-scan"),
+    "knuckle": ("polyu-knuckle-roi",),
+}
 KEYPOINT_RECOGNISERS = [
     *(
         ([name], matcher)
@@ -35,7 +38,7 @@ def surveys(data: Path, names: tuple[str, ...], pairs: dict[Condition, int]) -> 
 
 
 def main(data: Path, wanted: list[str]) -> None:
-    default_pairs = dict.fromkeys(Condition, 20_000) | {Condition.CLEAN: 200_000}
+    default_pairs = dict.fromkeys(Condition, 40_000) | {Condition.CLEAN: 200_000}
     # A pair of keypoint sets costs many times more, so fewer are counted.
     keypoint_pairs = {Condition.CLEAN: 5000, Condition.BLURRED: 2000, Condition.COMPRESSED: 2000}
     for trait in SETS:

@@ -46,7 +46,7 @@ def calibrate(
 ) -> Calibration:
     """One curve for each survey; and for a matcher that fuses, the weights."""
     pipeline = Pipeline(config)
-    scored = [_score(config, survey, progress) for survey in surveys]
+    scored = [each for survey in surveys if (each := _score(config, survey, progress))]
     weights = _weights(scored)
     curves = tuple(Curve.fit(each.source, each.scores[each.impostor] @ weights) for each in scored)
     fused = tuple(weights.tolist()) if isinstance(pipeline.matcher, Fuses) else ()
@@ -66,7 +66,7 @@ def _weights(scored: list[_Scored]) -> Floats:
     return shares
 
 
-def _score(config: Config, survey: Survey, progress: Progress) -> _Scored:
+def _score(config: Config, survey: Survey, progress: Progress) -> _Scored | None:
     dataset, source = survey.dataset, f"{survey.dataset.name}, {survey.condition}"
     reader = Reader(config, dataset.cropped, survey.condition)
     enrolments = _spread(dataset.enrolments)[: math.isqrt(survey.pairs)]
@@ -81,6 +81,8 @@ def _score(config: Config, survey: Survey, progress: Progress) -> _Scored:
     impostor = np.array([[row[0] != column[0] for column in columns] for row in rows], bool)
     genuine = np.array([[row[:2] == column[:2] for column in columns] for row in rows], bool)
     if impostor.sum() < FEWEST_PAIRS:
+        if survey.condition is not Condition.CLEAN:
+            return None  # The quality checks refuse images that are spoilt so badly.
         raise InputError(
             f"{source}: only {impostor.sum()} pairs of usable images of different hands; "
             f"calibration needs {FEWEST_PAIRS}, so add hands"
