@@ -85,10 +85,8 @@ class Gate:
 
 
 def _listed(images: Shots) -> list[Shot]:
-    if isinstance(images, str | PathLike | np.ndarray | Probe):
+    if isinstance(images, str | np.ndarray) or not isinstance(images, Iterable):
         return [images]
-    if not isinstance(images, Iterable):
-        raise InputError(f"an image must be a path or an array, not {images!r}")
     return list(images)
 
 

@@ -5,6 +5,7 @@ from os import PathLike
 from pathlib import Path
 from typing import TypeAlias
 
+import cv2
 import numpy as np
 import PIL.Image
 import PIL.ImageOps
@@ -21,11 +22,14 @@ LONGEST_SIDE_PX = 2560
 FORMATS = ("JPEG", "PNG", "BMP", "TIFF", "WEBP")
 SUFFIXES = {".jpg", ".jpeg", ".png", ".bmp", ".tif", ".tiff", ".webp"}
 _GREY_MODES = {"1", "L", "LA"}
-_DEEP_MODES = {"I", "I;16", "I;16B", "I;16L"}
+_COLOUR_MODES = {"RGB", "RGBA"}
+_DEEP_MODES = {"F", "I", "I;16", "I;16B", "I;16L"}
 
 
 def read_frame(source: Source) -> Image:
     """An upright 8-bit grey or BGR frame from a file or an array."""
+    if not isinstance(source, str | PathLike | np.ndarray):
+        raise InputError(f"an image must be a path or an array, not {type(source).__name__}")
     pixels = source if isinstance(source, np.ndarray) else _decode(Path(source))
     _check_array(pixels)
     if pixels.ndim == 3:
@@ -71,10 +75,19 @@ def _decode(path: Path) -> Image:
             # A JPEG can be decoded at a half, a quarter or an eighth of its size for less work.
             scale = min(1, 0.75 * LONGEST_SIDE_PX / max(photo.size))
             photo.draft(None, (int(photo.width * scale) or 1, int(photo.height * scale) or 1))
+            deep_colour = photo.mode in _COLOUR_MODES and ";16" in str(photo.tile[:1])
             photo.load()
+            if deep_colour:
+                # Pillow keeps only the upper byte, which is nearly empty in a sensor's 12 bits.
+                flags = cv2.IMREAD_COLOR | cv2.IMREAD_ANYDEPTH
+                if (deep := cv2.imdecode(np.fromfile(path, np.uint8), flags)) is not None:
+                    return deep
             PIL.ImageOps.exif_transpose(photo, in_place=True)
             if photo.mode in _DEEP_MODES:
-                return np.asarray(photo).astype(np.uint16)
+                levels = np.asarray(photo)
+                if photo.mode == "F" or levels.min() < 0 or levels.max() >= 2**16:
+                    raise InputError(f"{path}: 32-bit or signed pixels; save it with 8 or 16 bits")
+                return levels.astype(np.uint16)
             if photo.mode in _GREY_MODES:
                 return np.asarray(photo.convert("L"))
             bgr = (photo if photo.mode == "RGB" else photo.convert("RGB")).tobytes("raw", "BGR")

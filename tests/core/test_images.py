@@ -35,6 +35,10 @@ SAVED = {
     "deep.tif": by_opencv(lambda pixels: pixels.astype(np.uint16) * 257),
     "deep-grey.png": by_opencv(lambda pixels: pixels[..., 1].astype(np.uint16) * 257),
     "twelve-bits.tif": by_opencv(lambda pixels: pixels[..., 1].astype(np.uint16) * 16),
+    **{
+        f"twelve-bit-colour.{suffix}": by_opencv(lambda pixels: pixels.astype(np.uint16) * 16)
+        for suffix in ("png", "tif")
+    },
     "50-megapixels.jpg": by_opencv(lambda pixels: cv2.resize(pixels, (8192, 6144))),
     "palette.png": lambda pixels, path: picture(pixels).quantize(256).save(path),
     "cmyk.jpg": lambda pixels, path: picture(pixels).convert("CMYK").save(path, quality=95),
@@ -93,3 +97,22 @@ def test_a_damaged_file_is_a_frame_or_a_clear_error(tmp_path_factory, suffix, da
 def test_an_array_that_is_no_image_is_an_error(array):
     with pytest.raises(InputError, match="grey or BGR"):
         read_frame(array)
+
+
+@pytest.mark.parametrize("images", [[None], b"a photo's bytes", 7])
+def test_what_is_neither_a_path_nor_an_array_is_an_error(gate, images):
+    with pytest.raises(InputError, match="a path or an array"):
+        gate.identify(images)
+
+
+@pytest.mark.parametrize("depth", [8, 10, 12, 16])
+def test_deep_colour_keeps_every_level(tmp_path, depth):
+    by_opencv(np.copy)(photo(0).astype(np.uint16) << (depth - 8), tmp_path / "deep.png")
+    assert np.array_equal(read_frame(tmp_path / "deep.png"), photo(0))
+
+
+@pytest.mark.parametrize("level", [np.float32(0.5), np.int32(1 << 20), np.int32(-5)])
+def test_pixels_without_a_known_white_are_an_error_and_not_a_dark_photo(tmp_path, level):
+    PIL.Image.fromarray(np.full((9, 9), level)).save(tmp_path / "odd.tif")
+    with pytest.raises(InputError, match="8 or 16 bits"):
+        read_frame(tmp_path / "odd.tif")
