@@ -1,10 +1,17 @@
 """A picture of a decision: the hand, its region of interest, and what matched."""
 
+import io
+from pathlib import Path
+
 import cv2
 import numpy as np
+import PIL.Image
+from PIL.PngImagePlugin import PngInfo
 
 from palmgate.contracts import Explains
 from palmgate.decision import Decision
+from palmgate.errors import InputError
+from palmgate.files import write_private
 from palmgate.gate import Gate
 from palmgate.pipeline import Probe
 from palmgate.values import CORE_SIZE_PX, Crop, Floats, Hint, Image, Trait, resized
@@ -13,6 +20,8 @@ PANEL_HEIGHT_PX = 420
 CAPTION_HEIGHT_PX = 36
 GAP_PX = 12
 MOST_LINES = 40
+_TITLE = b"A Palmgate decision"
+_TITLE_WITHIN_BYTES = 100
 _INK, _PAPER, _MARK, _JOINT = (40, 40, 40), (250, 250, 250), (90, 200, 30), (0, 170, 255)
 
 
@@ -25,6 +34,24 @@ def explain(gate: Gate, name: str, frame: Image, seen: Probe | Hint, decision: D
     if decision.score is not None:
         verdict += f": score {decision.score:.1f}, chance {decision.chance:.0e}"
     return _joined([_captioned(panels[0], verdict), *_match_panel(gate, name, seen)])
+
+
+def check_destination(path: Path) -> None:
+    """Only an earlier explanation is replaced: `--explain *.png` must not cost a photo."""
+    if path.suffix.lower() != ".png" or not path.parent.is_dir():
+        raise InputError(f"{path}: name a .png file to write, in a folder that exists")
+    if path.exists() and path.stat().st_size:
+        with path.open("rb") as file:
+            if _TITLE not in file.read(_TITLE_WITHIN_BYTES):
+                raise InputError(f"{path} is there already, and is no explanation; name a new file")
+
+
+def save_explanation(picture: Image, path: Path) -> None:
+    """The picture shows an enrolled sample unencrypted, so only its owner may read it."""
+    png, notes = io.BytesIO(), PngInfo()
+    notes.add_text("Title", _TITLE)
+    PIL.Image.fromarray(picture[..., ::-1]).save(png, "PNG", pnginfo=notes, compress_level=1)
+    write_private(path, png.getvalue())
 
 
 def _frame_panel(frame: Image, seen: Probe | Hint) -> Image:

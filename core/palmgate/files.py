@@ -1,13 +1,18 @@
-"""Files in the data directory: owner-only, and whole or absent after a power cut."""
+"""Private files: owner-only, and whole or absent after a power cut."""
 
 import os
 import tempfile
 from pathlib import Path
 
+from palmgate.errors import StoreError
+
 
 def make_private_folder(folder: Path) -> None:
     """Create a folder, if it is missing, that only its owner can enter."""
-    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    except FileExistsError as error:
+        raise StoreError(f"{folder}: not a folder; name a folder for the data") from error
 
 
 def write_private(path: Path, content: bytes, replace: bool = True) -> None:

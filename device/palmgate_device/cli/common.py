@@ -55,7 +55,7 @@ def warn(text: str) -> None:
 
 
 def say_json(value: object) -> None:
-    print(json.dumps(value, allow_nan=False))
+    print(json.dumps(value, allow_nan=False), flush=True)
 
 
 def say_table(header: list[str], rows: list[list[str]]) -> None:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from palmgate.errors import InputError
-from palmgate_device.cli.common import AsJson, Site, counted, say, say_json, say_table
+from palmgate_device.cli.common import AsJson, Site, counted, say, say_json, say_table, warn
 
 if TYPE_CHECKING:
     from palmgate.evaluation.conditions import Condition
@@ -48,7 +48,7 @@ def evaluate_command(
 ) -> None:
     """Measure error rates on labelled images."""
     from palmgate.config import load_config
-    from palmgate.evaluation.dataset import load_dataset
+    from palmgate.evaluation.dataset import INDEX_FILE, load_dataset
     from palmgate.evaluation.scoring import evaluate
     from palmgate.evaluation.summary import summarise, write_scores
 
@@ -61,6 +61,8 @@ def evaluate_command(
 
         report.mkdir(parents=True, exist_ok=True)
     if scores:
+        if scores.name.lower() == INDEX_FILE and scores.parent.samefile(folder):
+            raise InputError(f"{scores}: that is the data set's index; name another file")
         scores.open("a").close()
     with _progress_bars() as progress:
         runs = [evaluate(config, dataset, site.data_dir, spoilt, progress) for config in configs]
@@ -68,6 +70,8 @@ def evaluate_command(
     if scores:
         write_scores(runs[0], scores)
     page = write_report(runs, summaries, report) if report else None
+    if not cropped and first.refused.get("no_hand", 0) > first.images / 2:
+        warn("Most images show no whole hand. If they are crops already, say --cropped.")
     if as_json:
         say_json({**asdict(first), "compared": [asdict(other) for other in others]})
         return

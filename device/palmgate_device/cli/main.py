@@ -3,6 +3,7 @@
 import os
 import sys
 import traceback
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -36,6 +37,13 @@ for module in MODULES:
     app.add_typer(module.app)
 
 
+def _folder(text: str | Path) -> Path:
+    """An unset shell variable must not start a second, empty site in the current folder."""
+    if not text:
+        raise typer.BadParameter("it is empty; name a folder")
+    return Path(text)
+
+
 @app.callback()
 def options(
     context: typer.Context,
@@ -45,7 +53,12 @@ def options(
     ] = None,
     data_dir: Annotated[
         Path,
-        typer.Option(envvar="PALMGATE_DATA_DIR", metavar="DIR", help="Where enrolments are kept."),
+        typer.Option(
+            envvar="PALMGATE_DATA_DIR",
+            metavar="DIR",
+            parser=_folder,
+            help="Where enrolments are kept.",
+        ),
     ] = platformdirs.user_data_path("palmgate"),  # noqa: B008
 ) -> None:
     """A door terminal that knows people by their palm or knuckles."""
@@ -57,10 +70,22 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
         app(prog_name="palmgate")
-    except (PalmgateError, OSError) as error:
-        warn(f"error: {error}")
+    except SystemExit as stop:
+        # Typer also exits with 1 on a closed pipe or a broken-off prompt. That is no verdict.
+        if isinstance(stop.__context__, OSError | typer.Abort):
+            sys.exit(Exit.ERROR)
+        raise
+    except Exception as error:
+        # Python's own exit code, 1, would read as "no match", even if only the telling fails.
+        with suppress(OSError):
+            _tell(error)
         sys.exit(Exit.NO_HAND if isinstance(error, NoUsableHandError) else Exit.ERROR)
-    except Exception:
-        # Python's own exit code, 1, would read as "no match".
-        traceback.print_exc()
-        sys.exit(Exit.ERROR)
+
+
+def _tell(error: Exception) -> None:
+    if isinstance(error, OSError) and error.filename:
+        warn(f"error: {error.filename}: {error.strerror}")
+    elif isinstance(error, PalmgateError | OSError):
+        warn(f"error: {error}")
+    else:
+        traceback.print_exception(error)

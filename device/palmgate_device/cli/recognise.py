@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from palmgate.errors import InputError
 from palmgate_device.cli.common import AsJson, Exit, Site, counted, say, say_json, warn
 from palmgate_device.cli.office import operations
 
@@ -28,9 +29,12 @@ def enroll_command(
     consent: Annotated[bool, typer.Option("--consent", help="Record that they agreed.")] = False,
 ) -> None:
     """Enrol a hand. A known name gains samples, or another hand."""
+    from palmgate.images import SUFFIXES
     from palmgate_device.cli.shots import take_shots
 
     site: Site = context.obj
+    if Path(name).suffix.lower() in SUFFIXES and Path(name).is_file():
+        raise InputError(f"{name} is a photo; put the person's name before the photos")
     with site.gate() as gate, operations(site, gate.store) as office:
         shots = take_shots(site, gate, images)
         enrolment = office.enroll(gate, name, [shot.seen for shot in shots], consent)
@@ -55,9 +59,12 @@ def verify_command(
     ] = None,
 ) -> None:
     """Is this that person? Exits 0 on a match, 1 on none, 2 on an error, 3 without a hand."""
+    from palmgate.explain import check_destination
     from palmgate_device.cli.shots import take_shots, write_explanation
 
     site: Site = context.obj
+    if explain:
+        check_destination(explain)
     with site.gate() as gate:
         gate.people.named(name)
         shots = take_shots(site, gate, images)

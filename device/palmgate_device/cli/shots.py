@@ -6,12 +6,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-import cv2
-
 from palmgate.decision import Decision
 from palmgate.enrolment import MAX_IMAGES
 from palmgate.errors import CameraError, InputError
-from palmgate.explain import explain
+from palmgate.explain import explain, save_explanation
 from palmgate.gate import Gate
 from palmgate.images import Source, read_frame
 from palmgate.pipeline import Probe
@@ -77,10 +75,8 @@ def write_explanation(
     """Draw the shot that decided."""
 
     def score(shot: Shot) -> float:
-        return gate.verify(name, shot.seen).score or float("-inf")
+        found = gate.verify(name, shot.seen).score
+        return float("-inf") if found is None else found
 
-    if not cv2.haveImageWriter(f"picture{path.suffix}"):
-        raise InputError(f"{path}: end the name in .png or .jpg")
     shot = max(shots, key=score)
-    picture = explain(gate, name, read_frame(shot.source), shot.seen, decision)
-    path.write_bytes(cv2.imencode(path.suffix, picture)[1].tobytes())
+    save_explanation(explain(gate, name, read_frame(shot.source), shot.seen, decision), path)

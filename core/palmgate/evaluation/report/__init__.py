@@ -9,6 +9,7 @@ from palmgate.evaluation.report import plots
 from palmgate.evaluation.report.worst import worst_pairs
 from palmgate.evaluation.scoring import Evaluation
 from palmgate.evaluation.summary import Summary
+from palmgate.files import write_private
 
 REPORT_FILE = "index.html"
 
@@ -35,5 +36,5 @@ def write_report(runs: Sequence[Evaluation], summaries: Sequence[Summary], folde
         worst=[worst_pairs(run) for run in runs],
     )
     path = folder / REPORT_FILE
-    path.write_text(page, encoding="utf-8", errors="replace")
+    write_private(path, page.encode(errors="replace"))
     return path
