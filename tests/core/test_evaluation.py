@@ -1,5 +1,7 @@
 import csv
 import shutil
+import subprocess
+import sys
 from dataclasses import replace
 
 import cv2
@@ -89,3 +91,32 @@ def test_every_condition_changes_the_image_repeatably(condition):
     spoilt = condition.apply(photo(0))
     assert spoilt.dtype == np.uint8 and not np.array_equal(spoilt, photo(0))
     assert np.array_equal(spoilt, condition.apply(photo(0)))
+
+
+def test_ctrl_c_stops_the_workers_without_their_tracebacks(tmp_path):
+    (tmp_path / "job.py").write_text(
+        """
+import os, signal
+from palmgate.evaluation import workers
+
+def press_ctrl_c(stage, done, total):
+    if done:
+        os.killpg(0, signal.SIGINT)
+
+if __name__ == "__main__":
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    os.sched_getaffinity = lambda _: {0, 1}
+    try:
+        workers.in_batches(list, range(workers.WORTH_A_POOL_ITEMS), "Working", press_ctrl_c)
+    except KeyboardInterrupt:
+        print("stopped")
+"""
+    )
+    result = subprocess.run(
+        [sys.executable, tmp_path / "job.py"],
+        capture_output=True,
+        text=True,
+        start_new_session=True,
+        timeout=60,
+    )
+    assert (result.stdout, result.stderr) == ("stopped\n", "")

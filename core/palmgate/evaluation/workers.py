@@ -2,8 +2,10 @@
 
 import multiprocessing
 import os
-from collections.abc import Callable, Sequence
+import signal
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, TypeAlias, TypeVar
@@ -71,13 +73,25 @@ def in_batches(
     results: list[Result] = []
     try:
         progress(stage, 0, len(items))
-        for done in pool.map(_do, batches) if pool else map(work, batches):
+        with _deaf_to_ctrl_c():
+            finished = pool.map(_do, batches) if pool else map(work, batches)
+        for done in finished:
             results += done
             progress(stage, len(results), len(items))
     finally:
         if pool:
             pool.shutdown(cancel_futures=True)
     return results
+
+
+@contextmanager
+def _deaf_to_ctrl_c() -> Iterator[None]:
+    """Workers started in here stay deaf, so their parent stops them, without their tracebacks."""
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 _work: Callable[[Any], Any]
