@@ -15,11 +15,12 @@ from typing import Any
 from pydantic import ValidationError
 
 from palmgate.config import Config
-from palmgate.errors import ConfigError, PalmgateError
+from palmgate.errors import ConfigError, PalmgateError, StoreError
 from palmgate.files import make_private_folder
 from palmgate_device.bridges.site import open_bridges
 from palmgate_device.control.server import ControlServer
 from palmgate_device.door.companion import Companion, console_command
+from palmgate_device.door.desk import told
 from palmgate_device.door.guard import Guard
 from palmgate_device.door.reloading import reload
 from palmgate_device.door.remote import Remote
@@ -32,6 +33,7 @@ from palmgate_device.hardware.keyboard import Keyboard
 from palmgate_device.hardware.notify import notify
 from palmgate_device.hardware.pins import real_pins
 from palmgate_device.hardware.relock import note_wiring, noted_wiring
+from palmgate_device.records.log import KEEP_ALL
 from palmgate_device.settings import DoorSettings
 
 CLAIM_FILE = "run.lock"
@@ -114,12 +116,14 @@ class Service:
     def _first_setup(self) -> tuple[Setup, str]:
         try:
             return self._checked_setup(), ""
-        except ConfigError as error:
+        except Exception as error:
             # A slip in the config shows only at the next power cut. People must still get out.
             with suppress(OSError, ValidationError):
                 last = DoorSettings.model_validate(noted_wiring(self._data_dir) or {})
                 if last.lock.pin is not None:
-                    return Setup(last), f"{error}; only the exit button works until it is mended"
+                    # The site's own limits are unknown now, and the defaults may be tighter.
+                    setup = Setup(last.model_copy(update={"log": KEEP_ALL}))
+                    return setup, f"{told(error)}; only the exit button works until it is mended"
             raise
 
     def _note_wiring(self) -> None:
@@ -211,7 +215,7 @@ def _claim(data_dir: Path, held: ExitStack) -> None:
     try:
         make_private_folder(data_dir)
         descriptor = os.open(data_dir / CLAIM_FILE, os.O_RDONLY | os.O_CREAT, 0o644)
-    except OSError:
+    except (OSError, StoreError):
         return  # The disk's fault is reported as the store's, while the exit button works.
     held.callback(os.close, descriptor)
     try:

@@ -25,7 +25,10 @@ def note_wiring(data_dir: Path, wiring: dict[str, Any]) -> bool:
         with suppress(OSError):
             if not path.exists() or path.read_bytes() != content:
                 write_private(path, content)
-    return noted_wiring(data_dir) == wiring
+    try:
+        return noted_wiring(data_dir) == wiring
+    except OSError:
+        return False
 
 
 def noted_wiring(data_dir: Path) -> dict[str, Any] | None:

@@ -17,7 +17,7 @@ import palmgate
 from palmgate.config import Config
 from palmgate.drawn import DrawnHand
 from palmgate.errors import ConfigError, PalmgateError, StoreError
-from palmgate.store.database import DATABASE_FILE
+from palmgate.store.database import DATABASE_FILE, Store
 from palmgate_device.control.wire import address
 from palmgate_device.door import companion
 from palmgate_device.door.service import Parts, Service
@@ -26,6 +26,7 @@ from palmgate_device.door.view import Part
 from palmgate_device.hardware.relock import relock
 from palmgate_device.operations import Operations
 from palmgate_device.records import Records
+from palmgate_device.records.vocabulary import Event
 from support import real_hands
 from support.door import logged
 from support.door_process import LOCK_PIN, WIRING, Running
@@ -163,6 +164,37 @@ def test_after_a_kill_and_with_a_broken_config_it_relocks_and_lets_people_out(wi
         terminal.process.send_signal(signal.SIGHUP)
         terminal.until(lambda status: status.camera == "ready" and not status.faults)
     assert terminal.writes == [False, True, False]
+
+
+def started(data_dir, **door):
+    """A terminal that has taken its first step on mock pins, and is stopped again."""
+    config = Config({"door": {**MOCK_WIRING, **door}})
+    service = Service(data_dir, lambda: config, Parts(lambda _: MockFactory(), lambda *_: None))
+    service.terminal.desk.maintain(load=False)
+    service.terminal.desk.close()
+    service._held.close()
+    return service.terminal.status()
+
+
+def test_a_slip_in_the_config_does_not_cut_the_log_down_to_the_default_limits(tmp_path):
+    with closing(Store(tmp_path)) as store:
+        Records(store).log.record(Event.FORCED_OPEN)
+        store.rows("UPDATE events SET odometer = odometer - 400 * 86400")
+    assert Part.CONFIG not in started(tmp_path, log={"days": 3650}).faults
+    assert "door.nmae" in started(tmp_path, log={"days": 3650}, nmae="Front").faults[Part.CONFIG]
+    assert ("forced_open", None, None) in logged(tmp_path)
+
+
+def test_any_error_in_reading_the_config_leaves_the_exit_button_working(tmp_path):
+    started(tmp_path)
+    status = started(tmp_path, keypad="~no-such-user/keypad")
+    assert "only the exit button works" in status.faults[Part.CONFIG]
+    assert not status.simulated_lock
+
+
+def test_a_data_directory_that_cannot_be_read_does_not_keep_the_terminal_from_starting(tmp_path):
+    (tmp_path / "data").touch()
+    assert {Part.STORE, Part.WIRING} <= started(tmp_path / "data").faults.keys()
 
 
 def test_relock_loads_neither_the_config_nor_the_recogniser(tmp_path):
