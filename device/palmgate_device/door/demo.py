@@ -10,6 +10,7 @@ from palmgate.drawn import DrawnHand
 from palmgate.errors import PalmgateError
 from palmgate.gate import Gate
 from palmgate.values import Trait
+from palmgate_device.door.setup import liveness_can_pass
 from palmgate_device.door.simulation import FRAMES_PER_S, WIRING, Simulation
 from palmgate_device.door.view import Prompt, Status
 from palmgate_device.operations import Operations
@@ -32,7 +33,7 @@ def show_door(data_dir: Path, config: Config, say: Callable[[str], None]) -> Non
         photos = [own.photo(shot, trait) for shot in range(ENROLLED_SHOTS)]
         operations.enroll(gate, NAME, photos, consent=True)
         code = operations.people.issue_code(NAME)
-    moving = trait is Trait.PALM  # Only palms are drawn in motion.
+    moving = trait is Trait.PALM and liveness_can_pass(config)  # Only palms are drawn in motion.
     photo = cycle([own.photo(ENROLLED_SHOTS, trait)])
     scenes = [
         (

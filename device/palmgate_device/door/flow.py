@@ -83,6 +83,7 @@ class _Attempt:
     deadline: float
     hand_seen_at: float
     reading: Reading = field(default_factory=Reading)
+    saw_joints: bool = False
 
     @property
     def by_hand(self) -> bool:
@@ -145,6 +146,8 @@ class Flow:
         if (attempt := self._attempt) is None:
             return []
         attempt.reading = reading
+        if isinstance(reading.seen, Sighting) and reading.seen.landmarks is not None:
+            attempt.saw_joints = True
         if shows_hand(reading.seen):
             attempt.hand_seen_at = now
         if reading.verdict is Verdict.PENDING:
@@ -241,7 +244,10 @@ class Flow:
         if result:
             self.show(result, now)
         if reading.outcome is not None:
-            return [Refuse(_why_not(reading, claim), claim, matched=reading.person)]
+            reason = _why_not(reading, claim)
+            blind = reason is Reason.NOT_LIVE and not attempt.saw_joints
+            detail = "no finger joints were in view, as in a close-up" if blind else ""
+            return [Refuse(reason, claim, detail, reading.person)]
         reason = Reason.NO_HAND if result and attempt.by_hand else Reason.CANCELLED
         return [Refuse(reason, claim, _unjudged_detail(attempt))]
 

@@ -12,6 +12,9 @@ from palmgate_device.console.settings import ConsoleSettings
 from palmgate_device.door.bridge import Bridge, Panel
 from palmgate_device.settings import DoorSettings
 
+OUTLINE_FINDERS = ("palm-valleys", "knuckle-outline")
+"""They give no landmarks, which the `finger-motion` check needs."""
+
 
 class Frames(Protocol):
     """What the door loop needs of a supervised camera."""
@@ -33,6 +36,11 @@ MakeBridges: TypeAlias = Callable[[Config], list[Bridge]]
 
 def configured_camera(config: Config, live_only: bool) -> Frames:
     return Camera(config, live_only=live_only)
+
+
+def liveness_can_pass(config: Config) -> bool:
+    finder, check = (config.choice(kind).plugin.name for kind in (Kind.ROI, Kind.LIVENESS))
+    return check != "finger-motion" or finder not in OUTLINE_FINDERS
 
 
 @dataclass(frozen=True)
@@ -68,6 +76,14 @@ class Setup:
             if kind is not Kind.LIVENESS or settings.liveness
         }
         setup = cls(settings, config, make_camera(config, real), bridges, console, real, algorithms)
-        if setup.panel and settings.lock.pin is not None:
-            raise config.error("door.lock.pin", "the access panel owns the lock; take the pin out")
+        for key in ("lock.pin", "inputs.exit_button"):
+            if setup.panel and key in settings.pins:
+                advice = "wire this to the panel, and take it out of the config"
+                raise config.error(f"door.{key}", f"the access panel owns the lock; {advice}")
+        if settings.liveness and not liveness_can_pass(config):
+            raise config.error(
+                "roi.plugin",
+                f"{algorithms[Kind.ROI]} gives the liveness check no fingers to watch, so the door "
+                "would never open; use another, or on a two-factor door set door.liveness = false",
+            )
         return setup

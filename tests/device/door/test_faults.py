@@ -1,5 +1,8 @@
 """Each fault denies, is reported, leaves the exit button working, and ends by itself."""
 
+from dataclasses import replace
+
+import numpy as np
 import pytest
 
 from palmgate.config import Config
@@ -165,6 +168,24 @@ def test_a_bad_config_is_rejected_and_the_last_good_one_stays(door, config):
     assert len(door.log("config_rejected")) == 1
 
 
+@pytest.mark.parametrize("finder", ["palm-valleys", "knuckle-outline"])
+def test_a_finder_that_the_liveness_check_cannot_work_with_is_refused(door, finder):
+    roi = {"roi": {"plugin": finder}}
+    with pytest.raises(ConfigError, match=f"roi.plugin: {finder} .* door.liveness = false"):
+        door.checked(Config(wired().values | roi))
+    assert door.checked(Config(wired(liveness=False).values | roi)).algorithms["roi"] == finder
+
+
+@pytest.mark.parametrize("landmarks", [None, np.zeros((21, 3))])
+def test_the_log_says_when_no_fingers_were_there_to_watch(door, monkeypatch, landmarks):
+    find = PalmFinder.find
+    monkeypatch.setattr(PalmFinder, "find", lambda *args: replace(find(*args), landmarks=landmarks))
+    assert door.enter("ada", ADA, moving=False) is Prompt.REFUSED
+    entry = door.terminal.desk.last_entry()
+    assert entry.reason == "not_live"
+    assert ("no finger joints" in entry.detail) == (landmarks is None)
+
+
 def test_a_good_config_takes_effect_without_a_pulse(door):
     reloaded(door, wired(mode="hand-alone"))
     door.wait(0.5)
@@ -198,7 +219,9 @@ class QuietPanel:
 def test_a_panel_gets_the_credential_and_gives_the_answer(open_door):
     with pytest.raises(ConfigError, match="owns the lock"):
         open_door(bridges=[QuietPanel()])
-    door = open_door(wired(lock={}), bridges=[panel := QuietPanel()])
+    with pytest.raises(ConfigError, match="exit_button: the access panel owns the lock"):
+        open_door(wired(lock={}), bridges=[QuietPanel()])
+    door = open_door(wired(lock={}, inputs={}), bridges=[panel := QuietPanel()])
     door.office.people.set_panel("ada", PanelCredential(PanelFormat.H10301, 1, 77))
     door.remote.panel_feedback("red", False)
     assert door.enter("ben", BEN) is Prompt.NOT_ALLOWED
