@@ -7,13 +7,13 @@ from pathlib import Path
 
 from palmgate.calibration import find_calibration
 from palmgate.config import load_config
-from palmgate.contracts import NeedsFiles
 from palmgate.errors import PalmgateError
 from palmgate.pipeline import Pipeline
 from palmgate_device.bridges.site import secret_files
 from palmgate_device.control.client import Control, NotRunningError
 from palmgate_device.doctor import disk, optics, wiring
 from palmgate_device.doctor.finding import Finding, Verdict, failed, ok, skipped
+from palmgate_device.door.desk import prepare_plugins
 from palmgate_device.door.setup import MakeCamera, Setup, configured_camera
 from palmgate_device.door.view import Part, Status
 
@@ -106,9 +106,7 @@ class Examination:
         self._require("config")
         pipeline = self._pipeline
         try:
-            for plugin in (pipeline.finder, *pipeline.extractors, pipeline.matcher):
-                if isinstance(plugin, NeedsFiles):
-                    plugin.prepare(download=False)
+            prepare_plugins(self._loaded, pipeline, self._setup.settings, download=False)
         except PalmgateError as error:
             return failed(str(error), "on an installed terminal, run deploy/install.sh again")
         if find_calibration(pipeline, self._data_dir) is None:

@@ -1,20 +1,18 @@
-"""The installer's step: check a config file, and fetch the files that its hand finder needs."""
+"""The installer's step: check a config file, and fetch the files that its plugins need."""
 
 import sys
 
 from palmgate.config import load_config
-from palmgate.contracts import NeedsFiles
 from palmgate.errors import PalmgateError
-from palmgate.plugin import Kind
+from palmgate.pipeline import Pipeline
+from palmgate_device.door.desk import prepare_plugins
 from palmgate_device.door.setup import Setup
 
 
 def prepare(config_path: str) -> None:
     config = load_config(config_path)
-    Setup.check(config)
-    finder = config.choice(Kind.ROI).create()
-    if isinstance(finder, NeedsFiles):
-        finder.prepare(download=True)
+    settings = Setup.check(config).settings
+    prepare_plugins(config, Pipeline(config), settings, download=True)
 
 
 if __name__ == "__main__":

@@ -12,6 +12,7 @@ from palmgate.config import Config
 from palmgate.contracts import Liveness, NeedsFiles
 from palmgate.errors import PalmgateError, StoreError
 from palmgate.gate import Gate
+from palmgate.pipeline import Pipeline
 from palmgate.plugin import Kind
 from palmgate.store.database import Store
 from palmgate_device.door.view import Part
@@ -30,6 +31,17 @@ MOST_WAITING = 1000
 LATE_S = 2.0
 
 
+def prepare_plugins(
+    config: Config, pipeline: Pipeline, settings: DoorSettings, download: bool
+) -> Liveness | None:
+    """Load the files of every plugin that an attempt uses, and give the liveness check."""
+    liveness = config.choice(Kind.LIVENESS).create() if settings.liveness else None
+    for plugin in (pipeline.finder, *pipeline.extractors, pipeline.matcher, liveness):
+        if isinstance(plugin, NeedsFiles):
+            plugin.prepare(download=download)
+    return liveness
+
+
 @dataclass(frozen=True)
 class Recognition:
     gate: Gate
@@ -40,11 +52,7 @@ class Recognition:
         """Everything that an attempt needs, from this device's own files."""
         with ExitStack() as unless_loaded:
             gate = unless_loaded.enter_context(Gate(data_dir, config))
-            liveness = config.choice(Kind.LIVENESS).create() if settings.liveness else None
-            pipeline = gate.pipeline
-            for plugin in (pipeline.finder, *pipeline.extractors, pipeline.matcher, liveness):
-                if isinstance(plugin, NeedsFiles):
-                    plugin.prepare(download=False)
+            liveness = prepare_plugins(config, gate.pipeline, settings, download=False)
             _ = gate.recogniser.rule
             unless_loaded.pop_all()
         return cls(gate, liveness)

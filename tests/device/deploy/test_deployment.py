@@ -101,3 +101,18 @@ def test_the_installer_stops_at_a_config_that_the_new_release_refuses(tmp_path, 
     (tmp_path / "door.toml").write_text(text)
     with pytest.raises(ConfigError):
         prepare(tmp_path / "door.toml")
+
+
+def test_the_installer_fetches_the_files_of_every_plugin_that_the_door_loads(tmp_path, monkeypatch):
+    from palmgate_device.doctor.prepare import prepare
+    from palmgate_plugins.liveness.finger_motion import FingerMotion
+    from palmgate_plugins.roi.palm import PalmFinder
+
+    kinds, fetched = {PalmFinder, FingerMotion}, {}
+    for kind in kinds:
+        monkeypatch.setattr(
+            kind, "prepare", lambda self, download: fetched.update({type(self): download}), False
+        )
+    (tmp_path / "door.toml").touch()
+    prepare(tmp_path / "door.toml")
+    assert fetched == dict.fromkeys(kinds, True)
