@@ -187,6 +187,17 @@ def test_only_a_fresh_command_unlocks_and_only_once(broker, caplog):
     assert port.unlocks == ["MQTT"]
 
 
+def test_where_a_panel_owns_the_lock_there_is_no_button_and_a_command_is_explained(broker, caplog):
+    with door(broker, remote_unlock=True) as port:
+        listener = online(broker)
+        eventually(lambda: "unlock" in entities(listener))
+        port.change(panel=True)
+        eventually(lambda: "unlock" not in entities(listener))
+        listener.publish(UNLOCK, str(time.time()))
+        eventually(lambda: "panel owns the lock" in "".join(ignored(caplog)))
+    assert port.unlocks == []
+
+
 def test_a_command_from_before_the_connection_never_unlocks(broker, caplog):
     broker.listen().publish(UNLOCK, str(time.time()), retain=True)
     with door(broker, remote_unlock=True) as port:

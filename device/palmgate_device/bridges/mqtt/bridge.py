@@ -121,8 +121,10 @@ class MqttBridge(BaseBridge):
         asked = self._settings.remote_unlock and message.topic == self._topics.unlock
         if not asked or self._stopping.is_set():
             return
-        now = time.time() if self._port.status().clock_source else None
-        if refusal := self._unlocks.refusal(message.payload, message.retain or message.dup, now):
+        status = self._port.status()
+        now = time.time() if status.clock_source else None
+        refusal = self._unlocks.refusal(message.payload, message.retain or message.dup, now)
+        if refusal := "the access panel owns the lock" if status.panel else refusal:
             log.warning("An MQTT unlock command was ignored: %s", refusal)
         else:
             self._port.unlock(ACTOR)

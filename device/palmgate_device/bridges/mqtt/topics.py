@@ -49,10 +49,11 @@ class Topics:
             "command_topic": self.unlock,
             "command_template": "{{ now().timestamp() }}",
         }
+        can_unlock = self._settings.remote_unlock and not status.panel
         return {
             **messages,
             **self._entity(status, "event", "access", event),
-            **self._entity(status, "button", "unlock", self._settings.remote_unlock and button),
+            **self._entity(status, "button", "unlock", button if can_unlock else None),
             self.state: json.dumps(state),
             self.availability: "online",
         }
