@@ -86,6 +86,9 @@ class Config:
         for key in self.values:
             if key not in valid:
                 raise self.error(key, f"unknown key; use {', '.join(valid)}")
+            # TOML gives a line added at the end to the last table, which a command may not read.
+            if isinstance(table := self.values[key], dict) and "false_accept_rate" in table:
+                raise self.error(f"{key}.false_accept_rate", "move it above the first [table]")
             if key in DEFAULT_PLUGINS:
                 self.choices(Kind(key))
         _ = self.false_accept_rate

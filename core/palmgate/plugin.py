@@ -36,7 +36,10 @@ class Options(BaseModel):
 
 def _beside_config(path: Path, info: ValidationInfo) -> Path:
     folder: Path = (info.context or {}).get("folder", Path())
-    return folder / path.expanduser()
+    try:
+        return folder / path.expanduser()
+    except RuntimeError as error:
+        raise ValueError(f"{path.parts[0]} is nobody's home folder; write the full path") from error
 
 
 ConfigPath = Annotated[Path, AfterValidator(_beside_config)]

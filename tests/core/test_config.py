@@ -33,6 +33,11 @@ def loaded(tmp_path, text, encoding="utf-8"):
             ["matcher.plugin", "use ratio-fusion"],
         ),
         *((f"false_accept_rate = {rate}", ["false_accept_rate"]) for rate in ("nan", 0, 1, "true")),
+        *(
+            (f"[{table}]\nfalse_accept_rate = 1e-9", ["false_accept_rate", "above the first"])
+            for table in ("matcher", "console")
+        ),
+        ('[roi]\nmodels = "~no-such-user/models"', ["roi.models", "full path"]),
         ("[matcher", ["not valid TOML"]),
         ("a = " + "[" * 5000, ["not valid TOML"]),
         ("#" * 1_000_001, ["at most"]),

@@ -57,6 +57,7 @@ def test_an_index_as_people_save_it_reads_like_a_clean_one(folder, saved):
         (CLEAN.replace("b/1", "b/9"), "line 4: there is no file"),
         (CLEAN.replace("a/2", "a/1"), "line 3: .* listed twice"),
         (CLEAN.replace("probe", "probe,x"), "line 3: more cells"),
+        (CLEAN.replace("a,1,probe", "A,1,probe"), "line 3: is the hand 'A' also 'a'"),
         (CLEAN.replace(",b,", ",a,"), "two or more"),
     ],
 )

@@ -63,6 +63,7 @@ def _from_index(index: Path) -> list[Entry]:
     with index.open("rb") as file:
         rows = read_table(file.read(MAX_TABLE_BYTES + 1), str(index), ("path", "hand", "role"))
     entries: dict[Path, Entry] = {}
+    spellings: dict[str, str] = {}
     for row in rows:
         label, hand, role = (row.cells[column] for column in ("path", "hand", "role"))
         path, where = index.parent / label.replace("\\", "/"), f"{index}, line {row.line}"
@@ -70,6 +71,8 @@ def _from_index(index: Path) -> list[Entry]:
             raise InputError(f"{where}: the role is {role!r}; it must be enroll or probe")
         if not hand:
             raise InputError(f"{where}: the hand is empty")
+        if (spelt := spellings.setdefault(hand.casefold(), hand)) != hand:
+            raise InputError(f"{where}: is the hand {hand!r} also {spelt!r}? Spell it one way")
         if not path.is_file():
             raise InputError(f"{where}: there is no file {label!r}")
         if path in entries:
