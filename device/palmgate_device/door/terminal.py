@@ -4,7 +4,7 @@ from math import inf
 from pathlib import Path
 
 from palmgate.errors import EnrolmentError
-from palmgate_device.camera.supervisor import CameraStatus
+from palmgate_device.camera.supervisor import CameraState, CameraStatus
 from palmgate_device.door.bridge import Port
 from palmgate_device.door.desk import Desk, Recognition
 from palmgate_device.door.doorway import Change
@@ -87,7 +87,9 @@ class Terminal:
 
     def step(self) -> float:
         """Do what is due, and say how long the loop may rest."""
-        self.desk.report(Part.CAMERA, self._camera_status().problem)
+        # A camera that a reload has only just started hasn't got over the last one's fault yet.
+        if (camera := self._camera_status()).state is not CameraState.STARTING:
+            self.desk.report(Part.CAMERA, camera.problem)
         for part, problem in self._links.problems().items():
             self.desk.report(part, problem)
         self.desk.maintain()

@@ -110,6 +110,13 @@ def test_a_camera_that_is_lost_in_an_attempt(door):
     assert events == ["started", "fault", "refused", "exit_requested", "recovered", "granted"]
 
 
+def test_a_camera_that_is_only_starting_does_not_end_a_fault(door):
+    for status in (CameraStatus(CameraState.FAULT, "unplugged"), CameraStatus()):
+        door.camera.status = status
+        door.step()
+    assert Part.CAMERA in door.status.faults and not door.log("recovered")
+
+
 def test_the_guard_relocks_and_lets_out_while_the_door_loop_is_stuck(door):
     door.enter("ada", ADA)
     late = door.remote.unlock("admin")
