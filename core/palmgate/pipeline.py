@@ -67,11 +67,12 @@ class Pipeline:
         usable = [number for number, hint in enumerate(hints) if hint is None]
         if not usable:
             return next(filter(None, hints), Hint.NO_HAND)
-        sighting = replace(
-            sighting,
-            crops=tuple(sighting.crops[number] for number in usable),
-            corners=tuple(sighting.corners[number] for number in usable if sighting.corners),
-        )
+        crops = tuple(sighting.crops[number] for number in usable)
+        corners = tuple(sighting.corners[number] for number in usable if sighting.corners)
+        if corners:
+            placed = zip(crops, np.array(corners, np.float32), strict=True)
+            crops = tuple(replace(crop, corners=place) for crop, place in placed)
+        sighting = replace(sighting, crops=crops, corners=corners)
         features = tuple(self.extract(crop) for crop in sighting.crops)
         seconds = {"find": finding_seconds, "extract": perf_counter() - started}
         return Probe(sighting, features, seconds)

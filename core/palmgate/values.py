@@ -1,7 +1,7 @@
 """The values that pass along the way of a frame."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any, Self, TypeAlias
 
@@ -88,6 +88,8 @@ class Crop:
     """Which of a frame's several crops this is. Only crops of the same part are compared."""
     margin: float = 0.0
     """How much of the image lies around the core: MARGIN, or 0 for a ready-made crop."""
+    corners: Floats = field(default_factory=lambda: np.zeros((0, 2), np.float32))
+    """Where the core lay in its frame, if known. The pipeline takes it from the sighting."""
 
     @classmethod
     def cut(cls, frame: Image, corners: Floats, trait: Trait, part: str = "") -> Self:

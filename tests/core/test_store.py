@@ -45,6 +45,12 @@ def test_samples_and_features_are_not_readable_on_disk(gate):
     assert np.array_equal(gate.recogniser.samples.crop(1, 1).image, probe.crops[0].image)
 
 
+def test_features_derived_from_a_sample_are_those_of_its_probe(gate):
+    probe = gate.look(photo(0))
+    gate.enroll("ada", probe)
+    assert pack(gate.recogniser.samples.derive(1, 1)) == pack(probe.features[0])
+
+
 def test_removal_leaves_nothing_in_the_database_or_its_journal(gate):
     gate.enroll("Ada Unmistakable", photos(0))
     sealed = [

@@ -11,6 +11,7 @@ from palmgate.evaluation.scoring import evaluate
 from palmgate.evaluation.summary import summarise
 from palmgate.images import read_frame
 from palmgate.pipeline import Probe
+from palmgate.values import grey
 from support import EXAMPLES, real_hands, real_set
 
 
@@ -61,3 +62,15 @@ def test_patterns_an_average_and_the_other_hand_match_nobody(gate):
     for probe in probes:
         best = gate.recogniser.rank(probe, gate.recogniser.samples.index()).people[0]
         assert not gate.verify(gate.people.with_id(int(best)).name, probe).accepted
+
+
+@pytest.mark.parametrize("name", ["casia-hand", "polyu-scan"])
+def test_marks_on_the_glass_let_no_stranger_in(gate, name):
+    frames = [grey(read_frame(hand["enroll"][0])) for hand in real_hands(name, 16).values()]
+    marks = cv2.GaussianBlur(np.random.default_rng(0).normal(size=frames[0].shape), (0, 0), 1.5)
+    marks *= 7 / marks.std()
+    probes = [gate.look(np.clip(frame + marks, 0, 255).astype(np.uint8)) for frame in frames]
+    for owner in probes[:6]:
+        gate.enroll("owner", owner)
+        assert [probe for probe in probes if gate.verify("owner", probe)] == [owner]
+        gate.remove("owner")

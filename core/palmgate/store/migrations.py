@@ -29,6 +29,7 @@ def people_hands_and_samples(db: Database) -> None:
             hand_id INTEGER NOT NULL REFERENCES hands ON DELETE CASCADE,
             part TEXT NOT NULL,
             margin REAL NOT NULL,
+            corners TEXT NOT NULL,
             {_SEALED_COLUMNS})""",
         "CREATE INDEX samples_by_hand ON samples (hand_id, part)",
         *(

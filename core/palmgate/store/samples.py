@@ -47,8 +47,11 @@ class Samples:
 
     def add(self, person: int, hand: int, crop: Crop, features: Features) -> None:
         with self._store.transaction():
-            insert = "INSERT INTO samples (hand_id, part, margin, sealed) VALUES (?, ?, ?, x'')"
-            self._store.rows(insert, [hand, crop.part, crop.margin])
+            self._store.rows(
+                """INSERT INTO samples (hand_id, part, margin, corners, sealed)
+                   VALUES (?, ?, ?, ?, x'')""",
+                [hand, crop.part, crop.margin, json.dumps(crop.corners.tolist())],
+            )
             sample = self._last_id()
             png = cv2.imencode(".png", crop.image)[1].tobytes()
             sealed = self._vault.seal(png, "samples", sample, person)
@@ -56,12 +59,14 @@ class Samples:
             self._cache(sample, person, features)
 
     def crop(self, sample: int, person: int) -> Crop:
-        rows = self._store.rows("SELECT sealed, part, margin FROM samples WHERE id = ?", [sample])
+        query = "SELECT sealed, part, margin, corners FROM samples WHERE id = ?"
+        rows = self._store.rows(query, [sample])
         if not rows:
             raise StoreError("a sample was removed while it was in use; try again")
-        sealed, part, margin = rows[0]
+        sealed, part, margin, corners = rows[0]
         png = np.frombuffer(self._vault.open(sealed, "samples", sample, person), np.uint8)
-        return Crop(np.asarray(cv2.imdecode(png, cv2.IMREAD_GRAYSCALE)), part, margin)
+        image = np.asarray(cv2.imdecode(png, cv2.IMREAD_GRAYSCALE))
+        return Crop(image, part, margin, np.array(json.loads(corners), np.float32).reshape(-1, 2))
 
     def features(self, index: Index) -> list[Features]:
         """From the cache, or derived from the samples if the extractors have changed."""

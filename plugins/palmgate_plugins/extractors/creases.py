@@ -16,7 +16,10 @@ from palmgate.values import Arrays, Crop, Floats, Image, Trait, resized
 from palmgate_plugins.extractors.enhance import Enhancement, EnhanceOptions, enhanced
 
 CREASES = "creases"
-"""The kind of features: int8 maps, named and sized as in MAP_SIZES. Creases are negative."""
+"""The kind of features: int8 maps, named and sized as in MAP_SIZES. Creases are negative.
+
+Beside them, `corners` are the crop's own.
+"""
 
 MAP_SIZES = {
     Trait.PALM: {"outline": (20, 20), "coarse": (30, 30), "medium": (48, 48), "fine": (80, 80)},
@@ -71,7 +74,8 @@ class Creases:
         skin = enhanced(_skin(crop), self._enhance)
         # The logarithm turns light, which multiplies, into an offset that the filters ignore.
         light = np.log(skin.astype(np.float32) + BLACK_LEVELS)
-        return {name: scale.crease_map(light) for name, scale in self._scales.items()}
+        maps = {name: scale.crease_map(light) for name, scale in self._scales.items()}
+        return {**maps, "corners": crop.corners}
 
 
 def _skin(crop: Crop) -> Image:

@@ -1,7 +1,7 @@
 """Elastic matching: the probe is turned and bent onto the reference, and then the fit is weighed.
 
-The stages are `pose` (from `votes`), `bend` (on a `mesh`) and `evidence`, which `comparison`
-runs in that order. For a 1:N search, `shortlist` comes first.
+The stages are `pose` (from `votes`), `bend` (on a `mesh`), `evidence` and `stillness`, which
+`comparison` runs in that order. For a 1:N search, `shortlist` comes first.
 """
 
 from collections.abc import Sequence

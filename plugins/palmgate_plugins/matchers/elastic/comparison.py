@@ -11,6 +11,7 @@ from palmgate_plugins.matchers.elastic.bend import Bend, Step
 from palmgate_plugins.matchers.elastic.evidence import WEIGHED_MAPS, Evidence, total
 from palmgate_plugins.matchers.elastic.mesh import Mesh, Nodes
 from palmgate_plugins.matchers.elastic.pose import Poses, PoseVote, Search
+from palmgate_plugins.matchers.elastic.stillness import STILL_HANDICAP, is_still
 
 
 @dataclass(frozen=True)
@@ -61,15 +62,14 @@ class Comparison:
             support, poses = self.vote.best(probe["coarse"], blocks)
             row[:] = HOPELESS_SCORE * support.clip(0) / self._least_support
             for column in np.flatnonzero(support >= self._least_support).tolist():
-                _, evidence = self.fit(probe, references[column], poses[column])
-                row[column] = max(total(evidence), HOPELESS_SCORE)
+                row[column] = self._score(probe, references[column], poses[column])
         return scores
 
     def fit(self, probe: Arrays, reference: Arrays, pose: Poses) -> tuple[Nodes, Floats]:
         """Where the nodes lie in the probe, and the (maps, nodes) evidence for those places."""
         pairs = {
             name: (probe[name].astype(np.float32), reference[name].astype(np.float32))
-            for name in probe
+            for name in WEIGHED_MAPS
         }
         turn, shift = pose
         nodes = self.mesh.rest * turn + shift
@@ -77,3 +77,8 @@ class Comparison:
             nodes = bend.apply(*pairs[bend.map_name], nodes)
         evidence = [scale.weigh(*pairs[name], nodes) for name, scale in self._evidence.items()]
         return nodes, np.array(evidence)
+
+    def _score(self, probe: Arrays, reference: Arrays, pose: Poses) -> float:
+        nodes, evidence = self.fit(probe, reference, pose)
+        still = is_still(probe["corners"], nodes, reference["corners"], self.mesh.rest, evidence)
+        return max(total(evidence) - STILL_HANDICAP * still, HOPELESS_SCORE)
