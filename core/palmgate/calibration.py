@@ -3,6 +3,7 @@
 The scale is in nines, the negative logarithm of that chance: 5 nines is 1 in 100,000.
 """
 
+from functools import cached_property
 from pathlib import Path
 from typing import Self
 
@@ -23,6 +24,8 @@ TAIL_NINES = 1.5
 """The last counted stretch, whose slope is carried on."""
 SAFETY_NINES = 0.3
 """Every chance is doubled, for people and cameras that the calibration didn't see."""
+_TAIL_POINTS = np.geomspace(0.01, 1e4, 200)
+"""Past the last counted score, in multiples of the counted range."""
 
 
 class Curve(BaseModel):
@@ -78,8 +81,15 @@ class Calibration(BaseModel):
 
     def nines(self, scores: Floats) -> Floats:
         """How rarely one comparison with a stranger reaches each score."""
-        worst: Floats = np.min([curve.at(scores) for curve in self.curves], axis=0)
+        worst: Floats = np.interp(scores, *self._worst_curve)
         return worst - SAFETY_NINES
+
+    @cached_property
+    def _worst_curve(self) -> tuple[Floats, Floats]:
+        """All the curves as one table. Between its points it errs on the safe side."""
+        knots = np.unique([score for curve in self.curves for score in curve.scores])
+        scores = np.append(knots, knots[-1] + np.ptp(knots) * _TAIL_POINTS)
+        return scores, np.min([curve.at(scores) for curve in self.curves], axis=0)
 
 
 def _file_name(pipeline: Pipeline) -> str:
@@ -94,7 +104,7 @@ def find_calibration(pipeline: Pipeline, data_dir: Path | None) -> Calibration |
     if not found:
         return None
     curves = tuple(curve for calibration in found for curve in calibration.curves)
-    return found[0].model_copy(update={"curves": curves})
+    return Calibration(stamps=found[0].stamps, weights=found[0].weights, curves=curves)
 
 
 def save_calibration(calibration: Calibration, pipeline: Pipeline, folder: Path) -> Path:

@@ -7,7 +7,7 @@ drawn crops; the frames are real.
 import os
 import subprocess
 import sys
-from itertools import cycle
+from itertools import cycle, islice
 from statistics import median
 from time import perf_counter
 
@@ -18,7 +18,9 @@ from ai_edge_litert.interpreter import Interpreter
 from threadpoolctl import threadpool_limits
 
 import palmgate
+from palmgate.drawn import DrawnHand
 from palmgate.images import read_frame
+from palmgate.plugin import Kind
 from palmgate.values import Sighting
 from palmgate_plugins.roi import models
 from support import EXAMPLES, real_hands, real_set
@@ -144,11 +146,23 @@ def test_verify_as_a_process(gallery, probes, show):
     show(f"`palmgate verify`, {size:,} hands", milliseconds(verify, probes, 7))
 
 
-def test_tracked_frame(gate, probes, show):
-    frames = [read_frame(path) for _, path in probes]
-    show("First frame to features", milliseconds(gate.pipeline.look, frames))
-    followed = [(frame, gate.look(frame).sighting) for frame in frames]
-    show("Tracked frame to features", milliseconds(lambda two: gate.pipeline.look(*two), followed))
+def test_tracked_frame(gate, show):
+    """As the door works: a first frame is found and matched, a tracked one followed and watched."""
+    hand, finder = DrawnHand(0), gate.pipeline.finder
+    gate.enroll("ada", [hand.photo(shot) for shot in range(3)])
+    frames = list(islice(hand.film(), 100))
+    show("First frame, finding alone", milliseconds(finder.find, frames))
+    show("First frame at the door", milliseconds(lambda frame: gate.verify("ada", frame), frames))
+    check, seen = gate.config.choice(Kind.LIVENESS).create().begin(), [finder.find(frames[0])]
+
+    def follow(frame):
+        seen.append(finder.find(frame, seen[-1]))
+        check.observe(frame, seen[-1], len(seen) / 15)
+
+    show("Tracked frame at the door", milliseconds(follow, frames[1:], 99))
+    assert all(each.tracked for each in seen[1:])
+    pairs = list(zip(frames[1:], seen, strict=False))
+    show("Tracked frame, finding alone", milliseconds(lambda pair: finder.find(*pair), pairs))
 
 
 def test_the_papers_method_one_to_one(tmp_path, hands, probes, show):

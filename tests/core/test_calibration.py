@@ -43,9 +43,8 @@ def test_a_higher_score_is_never_less_convincing(seed, shape):
 
 def test_the_worst_camera_decides():
     scores, points = STRANGERS["normal"](np.random.default_rng(0), 5000), np.arange(20.0)
-    assert (
-        calibrated(scores, scores + 3).nines(points) == calibrated(scores + 3).nines(points)
-    ).all()
+    both, worse = calibrated(scores, scores + 3), calibrated(scores + 3)
+    assert both.nines(points) == pytest.approx(worse.nines(points))
 
 
 def test_scores_that_never_differ_give_no_calibration():
@@ -58,7 +57,7 @@ def test_a_sites_own_calibration_can_only_tighten_a_shipped_one(tmp_path):
     shipped = find_calibration(pipeline, None).nines(scores)
     lax = STRANGERS["normal"](np.random.default_rng(0), 5000) / 1000 - 1
     save_calibration(calibrated(lax), pipeline, tmp_path)
-    assert (find_calibration(pipeline, tmp_path).nines(scores) == shipped).all()
+    assert find_calibration(pipeline, tmp_path).nines(scores) == pytest.approx(shipped, abs=0.01)
     save_calibration(calibrated(lax + 1000), pipeline, tmp_path)
     assert find_calibration(pipeline, tmp_path).nines(scores).max() <= 0
 

@@ -41,18 +41,25 @@ class Bend:
         self.map_name = step.map_name
         self._height = size[1]
         self._correlator = Correlator(mesh, size, shifts, step.patch_sigma_heights)
-        self._shifts = np.column_stack([shifts.real, shifts.imag]).astype(np.float32)
-        self._half_squares = (self._shifts**2).sum(axis=1, keepdims=True) / 2
+        pairs = np.column_stack([shifts.real, shifts.imag]).astype(np.float32)
+        self._shifts_and_ones = np.column_stack([pairs, np.ones(len(pairs), np.float32)])
+        # Minus half the squared distance between shift and move, less what all shifts share.
+        half_squares = (pairs**2).sum(axis=1, keepdims=True) / 2
+        self._rounds = [(pairs / leeway**2, half_squares / leeway**2) for leeway in LEEWAY_CELLS]
         self._smooth = _smoother(mesh.rest)
 
     def apply(self, probe: Floats, reference: Floats, nodes: Nodes) -> Nodes:
         """The nodes, moved to better places in the probe."""
         fit = TRUST * self._correlator.correlate(probe, reference, nodes)
         moves = np.zeros((len(nodes), 2), np.float32)
-        for leeway in LEEWAY_CELLS:
-            odds = fit + (self._shifts @ moves.T - self._half_squares) / leeway**2
-            belief = np.exp(odds - odds.max(axis=0))
-            moves = self._smooth @ ((belief / belief.sum(axis=0)).T @ self._shifts)
+        for pull, cost in self._rounds:
+            odds = pull @ moves.T
+            odds += fit
+            odds -= cost
+            odds -= odds.max(axis=0)
+            # One product gives each node's weighted shifts and the sum of its weights.
+            sums = np.exp(odds, out=odds).T @ self._shifts_and_ones
+            moves = self._smooth @ (sums[:, :2] / sums[:, 2:])
         moved: Nodes = nodes + moves.view(np.complex64).ravel() / self._height
         return moved
 

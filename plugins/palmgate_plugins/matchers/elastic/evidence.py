@@ -6,6 +6,8 @@ little, while the same skin fits in one place only. So each patch is judged agai
 shifts, and the score means much the same on any camera.
 """
 
+import math
+
 import numpy as np
 
 from palmgate.values import Floats
@@ -36,7 +38,7 @@ class Evidence:
         """For each node, its lead over the best wrong shift, in standard deviations of chance."""
         correlations = self._correlator.correlate(probe, reference, nodes)
         fit, wrong = correlations[0], correlations[1:]
-        chance = np.sqrt(np.mean(wrong * wrong) + LEAST_CHANCE**2)
+        chance = math.sqrt(np.vdot(wrong, wrong) / wrong.size + LEAST_CHANCE**2)
         lead: Floats = np.maximum(fit - wrong.max(axis=0), 0) / chance
         return lead
 

@@ -7,7 +7,6 @@ from typing import Any, TypeAlias
 
 import cv2
 import numpy as np
-from numpy.lib.stride_tricks import as_strided
 from numpy.typing import NDArray
 
 from palmgate.values import Floats
@@ -61,7 +60,8 @@ class Correlator:
         warped = cv2.remap(probe, x, y, cv2.INTER_LINEAR).ravel()
         # With both maps padded to one width, a shifted map is one unbroken run of memory.
         padded = cv2.copyMakeBorder(reference, 0, 0, 0, 2 * self._pad, cv2.BORDER_CONSTANT).ravel()
-        runs = as_strided(warped, (len(warped) - len(padded), len(padded)), warped.strides * 2)
+        shape = (len(warped) - len(padded), len(padded))
+        runs: Floats = np.ndarray(shape, warped.dtype, warped, strides=warped.strides * 2)
         products = runs[self._starts]
         products *= padded
         pooled = self._pool_y @ products.reshape(-1, self._height, self._stride)

@@ -21,7 +21,7 @@ BORDER_CELLS = 2
 """Left off the outline in a sketch, since a shifted probe would not cover it."""
 OUTLINE_LENGTH_LEVELS = 400
 """Every outline is scaled to this length, so that a loud one has no advantage."""
-ROWS_AT_ONCE = 256
+ROWS_AT_ONCE = 512
 """Few enough to stay in the processor's cache."""
 VOTED_ROWS = 64
 FEWEST_ROWS, MOST_ROWS = 3, 32
@@ -99,5 +99,7 @@ def _shifted(outline: NDArray[Any], view: View) -> Floats:
 
 def _likeness(poses: Floats, outlines: NDArray[Any]) -> Floats:
     """Each outline's best correlation with any of the probe's poses."""
-    batches = (outlines[at : at + ROWS_AT_ONCE] for at in range(0, len(outlines), ROWS_AT_ONCE))
+    # Converting rows that lie far apart is slower than copying them together first.
+    starts = range(0, len(outlines), ROWS_AT_ONCE)
+    batches = (outlines[at : at + ROWS_AT_ONCE].copy() for at in starts)
     return np.concatenate([(poses @ batch.astype(np.float32).T).max(axis=0) for batch in batches])
