@@ -24,8 +24,9 @@ from palmgate_device.door.viewfinder import LINGER_S
 from palmgate_device.operations import Operations
 from palmgate_device.records import Records
 from palmgate_device.records.vocabulary import Event
-from support.console import answers, free_ports, log_in
+from support.console import log_in
 from support.office import fill, logged, opened_office
+from support.ports import answers, free_ports
 from support.waiting import eventually
 
 PAGE_MS = 100

@@ -10,9 +10,9 @@ import pytest
 import palmgate
 from palmgate.drawn import empty_scene
 from palmgate_device.camera.fake import FakeCamera
-from support.console import answers, free_ports
 from support.door import logged
 from support.door_process import WIRING, Running
+from support.ports import answers, free_ports
 from support.shots import photos
 from support.waiting import eventually
 

@@ -29,8 +29,9 @@ from palmgate_device.door.view import Part, Prompt
 from palmgate_device.operations import Operations
 from palmgate_device.records import Records
 from support.broker import Broker
-from support.console import answers, free_ports, log_in
+from support.console import log_in
 from support.door_process import WIRING, Running
+from support.ports import answers, free_ports
 from support.shots import photo, photos
 from support.waiting import PATIENCE_S, eventually
 

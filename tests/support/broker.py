@@ -13,17 +13,10 @@ from cryptography.hazmat.primitives.asymmetric import ec
 from paho.mqtt.client import CallbackAPIVersion, Client
 
 from support import program
+from support.ports import free_ports
 from support.waiting import PATIENCE_S, eventually
 
 USER, PASSWORD = "door", "correct horse"
-
-
-def free_ports(count):
-    sockets = [socket.create_server(("127.0.0.1", 0)) for _ in range(count)]
-    ports = [each.getsockname()[1] for each in sockets]
-    for each in sockets:
-        each.close()
-    return ports
 
 
 def self_signed(path, name="localhost"):

@@ -1,18 +1,10 @@
 """A console for tests, in this process or behind real ports."""
 
 import re
-import socket
-from contextlib import ExitStack
 
 import httpx
 
 NAME, PASSWORD = "Morgan", "a long enough password"
-
-
-def free_ports(count):
-    with ExitStack() as held:
-        sockets = [held.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(count)]
-        return [each.getsockname()[1] for each in sockets]
 
 
 def log_in(client: httpx.Client, accounts, name=NAME):
@@ -23,8 +15,3 @@ def log_in(client: httpx.Client, accounts, name=NAME):
     page = client.get("/people/import").text
     client.headers["X-CSRF-Token"] = re.search(r'"csrf-token" content="(\w+)"', page)[1]
     return client
-
-
-def answers(port):
-    with socket.socket() as probe:
-        return probe.connect_ex(("127.0.0.1", port)) == 0

@@ -6,7 +6,7 @@ import pytest
 from palmgate_device.door.view import Part
 from palmgate_device.records.vocabulary import Event, Reason
 from support.bridging import bridged, entry, fetch, metrics
-from support.broker import free_ports
+from support.ports import free_ports
 from support.waiting import eventually
 
 pytestmark = pytest.mark.bridge

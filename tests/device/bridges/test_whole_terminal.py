@@ -26,8 +26,9 @@ from palmgate_device.records import Records
 from palmgate_device.records.panel import PanelCredential, PanelFormat
 from palmgate_device.records.vocabulary import Event, Reason
 from support.bridging import fetch, metrics
-from support.broker import USER, free_ports
+from support.broker import USER
 from support.office import logged
+from support.ports import free_ports
 from support.shots import photo, photos
 from support.waiting import PATIENCE_S, eventually
 

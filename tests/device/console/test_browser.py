@@ -8,8 +8,9 @@ import pytest
 
 from palmgate_device.console.demo.site import running_demo
 from support import program
-from support.console import NAME, PASSWORD, free_ports
+from support.console import NAME, PASSWORD
 from support.office import PASSPHRASE, all_bytes
+from support.ports import free_ports
 from support.waiting import eventually
 
 playwright = pytest.importorskip("playwright.sync_api")

@@ -13,7 +13,8 @@ from palmgate_device.console import tls
 from palmgate_device.console.screen import screen_app
 from palmgate_device.console.server import serving
 from palmgate_device.console.settings import ConsoleSettings
-from support.console import NAME, PASSWORD, answers, free_ports
+from support.console import NAME, PASSWORD
+from support.ports import answers, free_ports
 from support.shots import run_palmgate
 from support.waiting import eventually
 
