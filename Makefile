@@ -27,13 +27,17 @@ benchmark: .venv/.dev
 calibrations: .venv/.run
 	$(BIN)/python scripts/make_calibrations.py $(DATA)
 
-.venv/.run: pyproject.toml
-	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+# A .venv made by too old a Python would be in the way of the next try.
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and \
+		"Palmgate needs Python 3.11 or newer; name one, as in: make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+
+.venv/.run: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install --quiet --editable .
 	touch $@
 
-.venv/.dev: pyproject.toml
-	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+.venv/.dev: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install --quiet --editable ".[dev]"
 	$(BIN)/pip install --quiet --no-deps picamera2 videodev2  # to check our fake against
 	touch $@ .venv/.run
