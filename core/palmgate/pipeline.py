@@ -48,10 +48,10 @@ class Pipeline:
                 f"{matcher.plugin.name} can't use the features of {names}; {self._alternatives()}",
             )
 
-    def look(self, frame: Image, previous: Sighting | None = None) -> Probe | Hint:
+    def look(self, frame: Image) -> Probe | Hint:
         """Find the hand in a frame and describe it."""
         started = perf_counter()
-        sighting = self.finder.find(frame, previous)
+        sighting = self.finder.find(frame, None)
         if isinstance(sighting, Hint):
             return sighting
         return self.describe(sighting, perf_counter() - started)

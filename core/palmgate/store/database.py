@@ -1,7 +1,5 @@
 """The connection: durable transactions, migrations, and erasure that leaves nothing behind."""
 
-import fcntl
-import os
 import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -11,7 +9,7 @@ from typing import Any
 from sqlite_utils import Database, Migrations
 
 from palmgate.errors import StoreError
-from palmgate.files import make_private_folder, write_private
+from palmgate.files import locked, make_private_folder, write_private
 from palmgate.store.migrations import migrations
 from palmgate.store.vault import Vault, read_key
 
@@ -30,7 +28,8 @@ class Store:
         self._to_rewrite: set[str] = set()
         with self.errors():
             make_private_folder(data_dir)
-            with _alone_in(data_dir):
+            # Two processes that start together must not both create or migrate the database.
+            with locked(data_dir):
                 new = not self.path.exists()
                 self.vault = Vault(read_key(data_dir / KEY_FILE, create=new))
                 if new:
@@ -53,7 +52,7 @@ class Store:
 
     def migrate(self, steps: Migrations) -> None:
         """Bring one more set of tables up to date."""
-        with self.errors(), _alone_in(self.data_dir):
+        with self.errors(), locked(self.data_dir):
             self._migrate(steps)
 
     @contextmanager
@@ -141,14 +140,3 @@ class Store:
                 f"{self.path}: removed, but another program that is reading the database keeps "
                 "traces in its journal; they go when every program has closed it"
             )
-
-
-@contextmanager
-def _alone_in(folder: Path) -> Iterator[None]:
-    """Two processes that start together must not both create or migrate the database."""
-    descriptor = os.open(folder, os.O_RDONLY)
-    try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX)
-        yield
-    finally:
-        os.close(descriptor)

@@ -18,7 +18,7 @@ def open_bridges(config: Config) -> list[Bridge]:
             try:
                 bridges.append(_open(config, table))
             except ImportError as error:
-                advice = f'in Palmgate\'s folder, run: pip install ".[{extra}]"'
+                advice = f'in Palmgate\'s folder, run: pip install -e ".[{extra}]"'
                 raise config.error(table, f"needs the library {error.name}; {advice}") from error
     return bridges
 

@@ -1,6 +1,5 @@
 """The supervisor's handle on one camera process."""
 
-import os
 import pickle
 import socket
 import subprocess
@@ -10,6 +9,7 @@ from typing import Any
 
 from palmgate.errors import CameraError
 from palmgate_device.camera.messages import Failed, Line, Loading
+from palmgate_device.hardware.notify import child_environment
 
 PYTHON_STARTS_WITHIN_S = 30.0
 
@@ -24,8 +24,7 @@ class CameraProcess:
     def __init__(self) -> None:
         ours, theirs = socket.socketpair()
         self._line = Line(ours)
-        # Without the notify socket it can't feed the watchdog in the door's place.
-        environment = {key: value for key, value in os.environ.items() if key != "NOTIFY_SOCKET"}
+        environment = child_environment()
         with theirs:
             self._process = subprocess.Popen(
                 [sys.executable, "-P", "-m", f"{__package__}.worker", str(theirs.fileno())],

@@ -2,7 +2,6 @@
 
 import threading
 import time
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import partial
@@ -64,7 +63,6 @@ class Camera:
 
     With `live_only`, as at a real door, a recorded source is refused and nothing falls back to one.
     A `capture` takes the place of the config's. It is pickled into each camera process.
-    `on_change` is called from the supervisor's thread and must not block.
     """
 
     def __init__(
@@ -73,7 +71,6 @@ class Camera:
         *,
         live_only: bool,
         capture: Capture | None = None,
-        on_change: Callable[[CameraStatus], None] = lambda _: None,
         patience: Patience = Patience(),
     ) -> None:
         self._source = partial(given, capture) if capture else partial(configured, config)
@@ -83,7 +80,6 @@ class Camera:
                 "recorded images never open a real door; use a camera, or simulate every output",
             )
         self._live_only = live_only
-        self._on_change = on_change
         self._patience = patience
         self._status = CameraStatus()
         self._changed = threading.Condition()
@@ -168,9 +164,8 @@ class Camera:
             return
         live = process.ask((self._source, self._live_only, patience.frozen_s), patience.open_s).live
         if live:
-            self._live_only = (
-                True  # A camera that is lost later is a fault, not a cue to fall back.
-            )
+            # A camera that is lost later is a fault, not a cue to fall back.
+            self._live_only = True
             for _ in range(2):  # It takes two frames to see that a camera isn't frozen.
                 process.ask(Request.CHECK, patience.read_s)
         self._report(state=CameraState.READY, problem="", live=live)
@@ -205,6 +200,4 @@ class Camera:
             self._process = self._frame = None
 
     def _report(self, **changes: Any) -> None:
-        before, self._status = self._status, replace(self._status, **changes)
-        if self._status != before:
-            self._on_change(self._status)
+        self._status = replace(self._status, **changes)

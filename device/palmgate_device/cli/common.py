@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from palmgate.gate import Gate
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
+Name = Annotated[str, typer.Argument(metavar="NAME")]
 
 
 class Exit(IntEnum):

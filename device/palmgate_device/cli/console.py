@@ -5,14 +5,12 @@ from typing import Annotated
 import typer
 
 from palmgate.errors import StoreError
-from palmgate_device.cli.common import Site, say, say_table, warn
+from palmgate_device.cli.common import Name, Site, say, say_table, warn
 from palmgate_device.cli.office import operations
 
 app = typer.Typer()
 console = typer.Typer(help="Set up the web console's accounts and tokens.", no_args_is_help=True)
 app.add_typer(console, name="console")
-
-Name = Annotated[str, typer.Argument(metavar="NAME")]
 
 
 @console.command()

@@ -21,7 +21,7 @@ _ENROLLED_SHOTS = 3
 def demo_command(
     context: typer.Context,
     serve: Annotated[
-        bool, typer.Option("--serve", help="Open the console and the door screen in a browser.")
+        bool, typer.Option("--serve", help="Serve the console and the door screen, for a browser.")
     ] = False,
     port: Annotated[
         int, typer.Option(min=1, max=65534, help="The console's, with --serve.")

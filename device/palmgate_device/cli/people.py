@@ -8,7 +8,7 @@ import typer
 
 from palmgate.errors import InputError
 from palmgate_device.cli import roster
-from palmgate_device.cli.common import AsJson, say, say_json, say_table, warn
+from palmgate_device.cli.common import AsJson, Name, say, say_json, say_table, warn
 from palmgate_device.cli.office import day, operations, secret
 
 if TYPE_CHECKING:
@@ -19,7 +19,6 @@ people = typer.Typer(help="List, add, change and erase people.")
 app.add_typer(people, name="people")
 people.add_typer(roster.app)
 
-Name = Annotated[str, typer.Argument(metavar="NAME")]
 Remove = Annotated[bool, typer.Option("--remove", help="Withdraw it.")]
 From = Annotated[str | None, typer.Option("--from", metavar="DATE", help="First day of access.")]
 Until = Annotated[str | None, typer.Option(metavar="DATE", help="Last day of access.")]

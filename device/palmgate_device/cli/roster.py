@@ -9,11 +9,10 @@ from typing import Annotated
 import typer
 
 from palmgate.errors import InputError
-from palmgate_device.cli.common import counted, say, say_table, warn
+from palmgate_device.cli.common import Name, counted, say, say_table, warn
 from palmgate_device.cli.office import choice, new_file, operations
 
 app = typer.Typer()
-Name = Annotated[str, typer.Argument(metavar="NAME")]
 
 
 @app.command()

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from palmgate.errors import InputError
-from palmgate_device.cli.common import AsJson, say, say_json, say_table
+from palmgate_device.cli.common import AsJson, Name, say, say_json, say_table
 from palmgate_device.cli.office import day, operations
 
 app = typer.Typer()
@@ -17,7 +17,6 @@ app.add_typer(schedules, name="schedules")
 app.add_typer(groups, name="groups")
 app.add_typer(holidays, name="holidays")
 
-Name = Annotated[str, typer.Argument(metavar="NAME")]
 Day = Annotated[str, typer.Argument(metavar="DATE")]
 
 

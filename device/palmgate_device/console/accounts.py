@@ -18,9 +18,8 @@ from argon2.exceptions import VerificationError
 from pydantic import BaseModel, ValidationError
 
 from palmgate.errors import InputError, PalmgateError, StoreError
-from palmgate.files import make_private_folder, write_private
+from palmgate.files import locked, make_private_folder, write_private
 from palmgate.store.people import clean_name, folded_name
-from palmgate_device.records.backup import locked
 
 ACCOUNTS_FILE = "console.json"
 MIN_PASSWORD_LENGTH = 12

@@ -1,12 +1,13 @@
 """The console's process, which is started again whenever it ends."""
 
-import os
 import subprocess
 import sys
 import time
 from contextlib import suppress
 from math import inf
 from pathlib import Path
+
+from palmgate_device.hardware.notify import child_environment
 
 FIRST_RETRY_S, LONGEST_RETRY_S = 1.0, 300.0
 SETTLED_S = 30.0
@@ -51,8 +52,7 @@ class Companion:
                 process.wait(STOP_WITHIN_S)
 
     def _start(self, now: float) -> None:
-        # Without the notify socket it can't feed the watchdog in the door's place.
-        environment = {key: value for key, value in os.environ.items() if key != "NOTIFY_SOCKET"}
+        environment = child_environment()
         try:
             # Its own session keeps Ctrl-C from it, so that the terminal decides when it ends.
             self._process = subprocess.Popen(

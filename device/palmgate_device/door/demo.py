@@ -15,7 +15,6 @@ from palmgate_device.door.simulation import FRAMES_PER_S, WIRING, Simulation
 from palmgate_device.door.view import Prompt, Status
 from palmgate_device.operations import Operations
 from palmgate_device.records import Records
-from palmgate_device.records.log import Filter
 
 NAME = "dora"
 OWN_SEED, STRANGER_SEED = 40, 41
@@ -51,7 +50,7 @@ def show_door(data_dir: Path, config: Config, say: Callable[[str], None]) -> Non
         for number, (title, frames) in enumerate(scenes):
             say(f"  {title}")
             granted = simulation.attempt(f"{code}#", frames) is Prompt.GRANTED
-            entry = simulation.terminal.desk.records.log.read(Filter(), 1)[0]
+            entry = simulation.terminal.desk.last_entry()
             why = f". {entry.reason.words}" if entry.reason else ""
             say(f"    log:    {entry.event.words}{why}")
             if granted != (number == 0):

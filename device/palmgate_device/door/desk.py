@@ -142,7 +142,7 @@ class Desk:
             self.close()
 
     def last_entry(self) -> Entry:
-        """What the open transaction has just logged."""
+        """The newest entry. Inside a transaction, that is what it has just logged."""
         return self.records.log.read(Filter(), 1)[0]
 
     def maintain(self, load: bool = True) -> None:

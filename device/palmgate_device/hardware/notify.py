@@ -12,3 +12,8 @@ def notify(*lines: str) -> None:
         with suppress(OSError), socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as channel:
             channel.setblocking(False)
             channel.sendto("\n".join(lines).encode(errors="replace"), address)
+
+
+def child_environment() -> dict[str, str]:
+    """Ours without the notify socket, so that no child feeds the watchdog in the door's place."""
+    return {key: value for key, value in os.environ.items() if key != "NOTIFY_SOCKET"}

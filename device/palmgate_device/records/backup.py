@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from palmgate.errors import InputError, StoreError
+from palmgate.files import locked
 from palmgate.store.database import DATABASE_FILE, KEY_FILE, Store
 from palmgate_device.records.envelope import CHUNK_BYTES, check_passphrase, decrypt, encrypt
 from palmgate_device.records.reserve import Reserve
@@ -98,17 +99,6 @@ def _sweep_scratch(data_dir: Path) -> None:
         for folder in data_dir.glob(f"{_SCRATCH_PREFIX}*"):
             with suppress(OSError), locked(folder, fcntl.LOCK_EX | fcntl.LOCK_NB):
                 shutil.rmtree(folder)
-
-
-@contextmanager
-def locked(folder: Path, how: int = fcntl.LOCK_EX) -> Iterator[None]:
-    """Keep other processes out of the same block for the same folder."""
-    descriptor = os.open(folder, os.O_RDONLY)
-    try:
-        fcntl.flock(descriptor, how)
-        yield
-    finally:
-        os.close(descriptor)
 
 
 def _content(files: Mapping[str, BinaryIO], opened: ExitStack) -> Iterator[bytes]:

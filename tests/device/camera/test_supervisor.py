@@ -21,6 +21,18 @@ BRISK = Patience(read_s=1.5, frozen_s=0.2, retry_s=0.1, idle_check_s=0.05)
 UNHURRIED = Patience(open_s=PATIENCE_S, read_s=PATIENCE_S, idle_check_s=PATIENCE_S, fresh_s=0.05)
 
 
+class Watched(Camera):
+    """Keeps every status, since polling could miss a short one."""
+
+    def __init__(self, capture):
+        super().__init__(Config(), live_only=True, capture=capture, patience=BRISK)
+        self.seen = []
+
+    def _report(self, **changes):
+        super()._report(**changes)
+        self.seen.append(self.status)
+
+
 @pytest.fixture
 def fake(tmp_path):
     return FakeCamera(tmp_path / "camera")
@@ -41,10 +53,7 @@ def is_running(pid):
 
 
 def test_each_kind_of_fault_is_reported_and_ends_by_itself(fake):
-    seen = []
-    with Camera(
-        Config(), live_only=True, capture=fake, on_change=seen.append, patience=BRISK
-    ) as camera:
+    with Watched(fake) as camera:
         assert camera.read(PATIENCE_S)
         for harm, problem in [
             (fake.hang, "hangs"),
@@ -53,9 +62,9 @@ def test_each_kind_of_fault_is_reported_and_ends_by_itself(fake):
             (lambda: os.kill(camera.pid, signal.SIGKILL), "ended unexpectedly"),
         ]:
             before, process = camera.status.restarts, camera.pid
-            seen.clear()
+            camera.seen.clear()
             harm()
-            eventually(lambda: any(problem in status.problem for status in seen))  # noqa: B023
+            eventually(lambda: any(problem in each.problem for each in camera.seen))  # noqa: B023
             fake.mend()
             eventually(lambda: camera.status.state is CameraState.READY)
             assert camera.read(PATIENCE_S)
@@ -66,14 +75,11 @@ def test_each_kind_of_fault_is_reported_and_ends_by_itself(fake):
 
 
 def test_a_camera_that_is_still_frozen_after_a_restart_stays_at_fault(fake):
-    seen = []
     fake.freeze()
-    with Camera(
-        Config(), live_only=True, capture=fake, on_change=seen.append, patience=BRISK
-    ) as camera:
+    with Watched(fake) as camera:
         eventually(lambda: camera.status.restarts >= 2)
         assert camera.read(0.01) is None
-    assert {status.state for status in seen} == {CameraState.FAULT}
+    assert {status.state for status in camera.seen} == {CameraState.FAULT}
 
 
 def test_slow_imports_are_not_taken_for_a_hang(tmp_path, monkeypatch):
