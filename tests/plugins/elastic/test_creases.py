@@ -12,9 +12,13 @@ from support.skins import extractor, features, view
 from support.textures import made
 
 
+def maps(arrays):
+    return {name: each for name, each in arrays.items() if name != "corners"}
+
+
 def likeness(these, those):
     """The correlation of the least alike maps."""
-    return min(np.corrcoef(these[name].ravel(), those[name].ravel())[0, 1] for name in these)
+    return min(np.corrcoef(these[name].ravel(), those[name].ravel())[0, 1] for name in maps(these))
 
 
 @given(
@@ -23,7 +27,7 @@ def likeness(these, those):
     margin=st.sampled_from([0, MARGIN]),
 )
 def test_any_crop_gives_the_same_maps_of_the_stated_sizes_every_time(image, trait, margin):
-    first, again = (extractor(trait).extract(Crop(image, margin=margin)) for _ in range(2))
+    first, again = (maps(extractor(trait).extract(Crop(image, margin=margin))) for _ in range(2))
     assert {name: each.shape[::-1] for name, each in first.items()} == MAP_SIZES[trait]
     for name, each in first.items():
         assert each.dtype == np.int8
@@ -32,7 +36,7 @@ def test_any_crop_gives_the_same_maps_of_the_stated_sizes_every_time(image, trai
 
 @pytest.mark.parametrize("level", [0, 128, 255])
 def test_a_blank_crop_gives_maps_of_nothing_but_rounding(level):
-    for each in features(np.full((128, 128), level))[0].values():
+    for each in maps(features(np.full((128, 128), level))[0]).values():
         assert np.abs(each).max() <= 2
 
 
@@ -45,7 +49,7 @@ def test_a_saturated_area_stays_empty():
 
 @pytest.mark.parametrize("trait", Trait)
 def test_skin_has_the_strength_that_the_matcher_counts_on(trait):
-    for each in features(view(1, trait), trait)[0].values():
+    for each in maps(features(view(1, trait), trait)[0]).values():
         assert each.std() == pytest.approx(LEVELS_PER_UNIT, rel=0.1)
 
 

@@ -131,7 +131,8 @@ def test_empty_batches_give_empty_matrices():
 
 @st.composite
 def any_maps(draw):
-    return ({name: draw(arrays(np.int8, size)) for name, size in MAP_SIZES[Trait.PALM].items()},)
+    maps = {name: draw(arrays(np.int8, size)) for name, size in MAP_SIZES[Trait.PALM].items()}
+    return ({**maps, "corners": np.zeros((0, 2), np.float32)},)
 
 
 @settings(max_examples=25)
