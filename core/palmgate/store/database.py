@@ -34,7 +34,9 @@ class Store:
                 self.vault = Vault(read_key(data_dir / KEY_FILE, create=new))
                 if new:
                     write_private(self.path, b"", replace=False)
-                connection = sqlite3.connect(self.path, BUSY_SECONDS, check_same_thread=False)
+                connection = sqlite3.connect(
+                    self.path, timeout=BUSY_SECONDS, check_same_thread=False
+                )
                 self.db = Database(connection, execute_plugins=False)
                 try:
                     self._set_up()

@@ -90,7 +90,7 @@ class Restore:
             live = self._data_dir / DATABASE_FILE
             write_private(live, b"", replace=False)
             # SQLite's own copy is one transaction, and other programs may have the file open.
-            with closing(sqlite3.connect(live, BUSY_SECONDS)) as target:
+            with closing(sqlite3.connect(live, timeout=BUSY_SECONDS)) as target:
                 backup.store.db.conn.backup(target, progress=_give_up_if_busy)
                 folder = backup.store.data_dir
                 for path in (folder / KEY_FILE, *folder.glob(CALIBRATIONS)):

@@ -136,7 +136,9 @@ def wired(tmp_path):
 def test_a_stop_locks_at_once_though_the_door_loop_waits_on_the_store(wired, tmp_path, stop, code):
     with wired() as terminal:
         terminal.until(lambda status: status.camera == "ready")
-        with closing(sqlite3.connect(tmp_path / "data" / DATABASE_FILE, PATIENCE_S)) as other:
+        with closing(
+            sqlite3.connect(tmp_path / "data" / DATABASE_FILE, timeout=PATIENCE_S)
+        ) as other:
             other.execute("BEGIN IMMEDIATE")
             terminal.send("exit")
             eventually(lambda: terminal.writes == [False, True])
