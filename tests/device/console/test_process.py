@@ -1,3 +1,5 @@
+import os
+import signal
 import socket
 import ssl
 import subprocess
@@ -56,6 +58,20 @@ def test_on_the_network_it_is_tls_only_and_the_screen_stays_on_loopback(tmp_path
                 client.get(f"http://localhost:{port}/login")
         process.stdin.close()
         assert process.wait(30) == 0
+
+
+def test_the_served_demo_keeps_nothing_when_its_window_is_closed(tmp_path):
+    port, _ = free_ports(2)
+    command = [sys.executable, "-m", "palmgate_device", "demo", "--serve", "--port", str(port)]
+    environment = {**os.environ, "TMPDIR": str(tmp_path)}
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=environment) as process:
+        try:
+            assert any("Ctrl-C" in line for line in process.stdout)
+            assert any(tmp_path.iterdir())
+        finally:
+            process.send_signal(signal.SIGHUP)
+        assert process.wait(30) == 0
+    assert not any(tmp_path.iterdir())
 
 
 def test_the_certificate_is_kept_until_the_names_change(tmp_path):

@@ -1,6 +1,7 @@
 """A small office to try things on, and the buttons that send visitors to its door."""
 
 import secrets
+import signal
 import threading
 import time
 from collections.abc import Iterator
@@ -31,6 +32,8 @@ from palmgate_device.records import Records
 
 ACTOR = "demo"
 START_SECONDS = 120
+_HANG_UPS = (signal.SIGTERM, signal.SIGHUP)
+"""They end the demo as Ctrl-C does, or a closed window would leave a real hand on the disk."""
 _ADA, _STRANGER, _FIRST_NEWCOMER = DrawnHand(0), DrawnHand(1), 2
 _ENROLLED_SHOTS = 4
 _BUTTONS = {
@@ -79,6 +82,8 @@ class Demo:
 
 def serve(port: int = 8080, webcam: bool = False) -> None:
     """Run until Ctrl-C, in a data directory that is thrown away. The screen is on the next port."""
+    for number in _HANG_UPS:
+        signal.signal(number, _interrupt)
     with (
         suppress(KeyboardInterrupt),
         TemporaryDirectory(prefix="palmgate-demo-") as folder,
@@ -132,6 +137,12 @@ def visited_terminal(data_dir: Path, config: Config, camera: VisitorCamera) -> I
     finally:
         service.stopping = True
         thread.join()
+
+
+def _interrupt(*_: object) -> None:
+    for number in _HANG_UPS:
+        signal.signal(number, signal.SIG_IGN)  # A second one must not cut the clearing up short.
+    raise KeyboardInterrupt
 
 
 def _vouched(door: Control) -> bool:
