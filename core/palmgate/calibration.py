@@ -67,7 +67,7 @@ class Curve(BaseModel):
     def at(self, scores: Floats) -> Floats:
         beyond = np.maximum(scores - self.scores[-1], 0)
         counted: Floats = np.interp(scores, self.scores, self.nines)
-        return counted + self.slope * beyond
+        return np.asarray(counted + self.slope * beyond)
 
 
 class Calibration(BaseModel):

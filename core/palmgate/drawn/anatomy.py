@@ -55,7 +55,7 @@ class Digit:
         swelling = 0.035 * np.exp(-(((along - self.joints[1]) / 7) ** 2))
         tip = np.clip((along - self.length) / self.radius + 1, 0, 1)
         width: Floats = self.radius * (1.03 - 0.27 * along / self.length + swelling)
-        return width * np.sqrt(1 - tip**2)
+        return np.asarray(width * np.sqrt(1 - tip**2))
 
     def outline(self) -> Floats:
         """The polygon around it."""

@@ -76,11 +76,11 @@ def painted(anatomy: Anatomy, lines: list[creases.Lines], trait: Trait, *keys: i
 
 
 def _filled(polygons: list[Floats], px_per_mm: float) -> Floats:
-    mask = np.zeros((SIZE_MM[::-1] * px_per_mm).astype(int), np.uint8)
+    mask = np.zeros((SIZE_MM[::-1] * px_per_mm).astype(int).tolist(), np.uint8)
     for polygon in polygons:
         points = cv2.transform(polygon[None], to_pixels(px_per_mm)) * 2**creases.SUBPIXEL_BITS
         cv2.fillPoly(mask, [points.astype(np.int32)], 255, cv2.LINE_AA, creases.SUBPIXEL_BITS)
-    return mask * np.float32(1 / 255)
+    return np.asarray(mask * np.float32(1 / 255))
 
 
 def _cover(anatomy: Anatomy, px_per_mm: float) -> Floats:

@@ -37,7 +37,7 @@ def exposed(image: Image, light: np.random.Generator, sensor: np.random.Generato
 def _wall(size: tuple[int, int]) -> Image:
     x, y = np.meshgrid(np.linspace(-1, 1, 64), np.linspace(-1, 1, 48))
     glow = 1.1 - 0.22 * (x**2 + y**2) + 0.015 * clouds(stream("wall"), x.shape, 8)
-    return cv2.convertScaleAbs(cv2.resize(np.multiply.outer(glow, BACKDROP_BGR), size))
+    return np.asarray(cv2.convertScaleAbs(cv2.resize(np.multiply.outer(glow, BACKDROP_BGR), size)))
 
 
 @cache

@@ -117,4 +117,4 @@ def _distinct(probe: Probe, earlier: Probe) -> bool:
         if np.abs(here - there).max() > MOVED_SHARE * np.linalg.norm(here[1] - here[0]):
             return True
     one, other = probe.crops[0].image, earlier.crops[0].image
-    return one.shape != other.shape or cv2.absdiff(one, other).mean() > DIFFERENT_GREY
+    return one.shape != other.shape or bool(cv2.absdiff(one, other).mean() > DIFFERENT_GREY)

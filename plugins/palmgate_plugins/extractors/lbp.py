@@ -58,7 +58,7 @@ def _marks(image: Floats) -> Image:
     peaks = marks > cv2.dilate(marks, window)
     inner = np.s_[PATCH_PX // 2 : -(PATCH_PX // 2), PATCH_PX // 2 : -(PATCH_PX // 2)]
     y, x = np.add(np.nonzero(peaks[inner]), PATCH_PX // 2)
-    return np.column_stack([x, y])[np.argsort(-marks[y, x], kind="stable")]
+    return np.asarray(np.column_stack([x, y])[np.argsort(-marks[y, x], kind="stable")])
 
 
 def _histograms(bins: Image, corners: Image, count: int) -> Image:

@@ -31,7 +31,7 @@ def interest_points(image: Image, octaves: int, threshold: float) -> Floats:
         size = sizes[0] + layer * (sizes[1] - sizes[0])
         found.append(np.column_stack([x * step, y * step, size * SCALE_PER_FILTER_PX, response]))
     points = np.concatenate(found)
-    return points[np.argsort(-points[:, 3], kind="stable")]
+    return np.asarray(points[np.argsort(-points[:, 3], kind="stable")])
 
 
 def _filter_sizes(octave: int) -> list[int]:
@@ -67,8 +67,9 @@ def _determinant(sums: Image, border: int, size: int, step: int) -> Floats:
 
 def _peaks(layers: Floats, threshold: float) -> Floats:
     """Rows of column, row, layer and response, where no neighbour in 3x3x3 is greater."""
-    around = np.stack([cv2.dilate(layer, _NEIGHBOURS) for layer in layers])
-    greatest = np.maximum(np.maximum(around[:-2], around[2:]), around[1:-1])[:, 1:-1, 1:-1]
+    around: Floats = np.stack([cv2.dilate(layer, _NEIGHBOURS) for layer in layers])
+    beside: Floats = np.maximum(around[:-2], around[2:])
+    greatest = np.maximum(beside, around[1:-1])[:, 1:-1, 1:-1]
     inner = layers[1:-1, 1:-1, 1:-1]
     flat = np.flatnonzero((inner >= greatest) & (inner > threshold))
     return _interpolated(layers, np.column_stack(np.unravel_index(flat, inner.shape)) + 1)

@@ -54,4 +54,4 @@ def _apart(middles: Floats, sides: Floats) -> Floats:
     """In pitches, and square to the neighbours' common direction, since their lengths differ."""
     across = np.exp(-1j * np.angle(sides[1:] + sides[:-1]))
     apart = (np.diff(middles) * across).real / abs(sides[0])
-    return np.where(apart > 0, apart, np.nan)
+    return np.asarray(np.where(apart > 0, apart, np.nan))

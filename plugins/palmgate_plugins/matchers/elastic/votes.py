@@ -69,7 +69,7 @@ def place_numbers(points: NDArray[Any], size: tuple[int, int]) -> NDArray[Any]:
     x, y = places.real.astype(int) - RIM_PLACES, places.imag.astype(int) - RIM_PLACES
     columns, rows = (side // PLACE_CELLS - 2 * RIM_PLACES for side in size)
     inside = (x >= 0) & (x < columns) & (y >= 0) & (y < rows)
-    return np.where(inside, y * columns + x, rows * columns)
+    return np.asarray(np.where(inside, y * columns + x, rows * columns))
 
 
 def _best_of_three(cells: Floats) -> Floats:
