@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -116,7 +116,8 @@ class Store:
 
     def _migrate(self, steps: Migrations) -> None:
         pending = steps.pending(self.db)
-        known = {step.name for step in steps.pending(Database(memory=True, execute_plugins=False))}
+        with closing(Database(memory=True, execute_plugins=False)) as empty:
+            known = {step.name for step in steps.pending(empty)}
         if any(step.name not in known for step in steps.applied(self.db)):
             raise StoreError(f"{self.path}: made by a newer release; upgrade Palmgate to open it")
         if pending:
