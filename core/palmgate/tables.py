@@ -14,6 +14,10 @@ _HEADER_WITHIN_ROWS = 20
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
 
 
+class NoHeaderError(InputError):
+    """No row has the required columns."""
+
+
 @dataclass(frozen=True)
 class Row:
     """A row's line number, and its cells by column name in the form of `column_name`."""
@@ -37,7 +41,7 @@ def read_table(content: bytes, source: str, required: Collection[str]) -> list[R
         readings = [_from_header(text, separator, required) for separator in _SEPARATORS]
         header, rows = max(readings, key=lambda reading: len(reading[0]))
         if not header:
-            raise InputError(f"{source}: no header row with the columns {', '.join(required)}")
+            raise NoHeaderError(f"{source}: no header row with the columns {', '.join(required)}")
         if repeated := [name for name in header if name and header.count(name) > 1]:
             raise InputError(f"{source}: the column {repeated[0]} appears twice; remove one")
         return [_row(source, header, line, cells) for line, cells in rows]

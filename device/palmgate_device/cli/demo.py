@@ -8,8 +8,9 @@ from typing import Annotated
 import typer
 
 from palmgate.errors import PalmgateError
-from palmgate_device.cli.common import Site, counted, say
+from palmgate_device.cli.common import Site, say
 from palmgate_device.cli.recognise import in_words
+from palmgate_device.words import counted
 
 app = typer.Typer()
 

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from palmgate.errors import InputError
-from palmgate_device.cli.common import AsJson, Site, counted, say, say_json, say_table, warn
+from palmgate_device.cli.common import AsJson, Site, say, say_json, say_table, warn
+from palmgate_device.words import counted
 
 if TYPE_CHECKING:
     from palmgate.evaluation.conditions import Condition

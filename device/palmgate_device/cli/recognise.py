@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from palmgate.errors import InputError
-from palmgate_device.cli.common import AsJson, Exit, Site, counted, say, say_json, warn
+from palmgate_device.cli.common import AsJson, Exit, Site, say, say_json, warn
 from palmgate_device.cli.office import operations
+from palmgate_device.words import counted
 
 if TYPE_CHECKING:
     from palmgate.decision import Decision

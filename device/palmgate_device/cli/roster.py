@@ -9,8 +9,9 @@ from typing import Annotated
 import typer
 
 from palmgate.errors import InputError
-from palmgate_device.cli.common import Name, counted, say, say_table, warn
+from palmgate_device.cli.common import Name, say, say_table, warn
 from palmgate_device.cli.office import choice, new_file, operations
+from palmgate_device.words import counted
 
 app = typer.Typer()
 

@@ -18,6 +18,7 @@ from palmgate_device.console.accounts import NotLoggedInError
 from palmgate_device.console.context import Console
 from palmgate_device.console.guard import refusal
 from palmgate_device.console.sessions import TooManyTriesError
+from palmgate_device.words import counted
 
 _HERE = Path(__file__).parent
 _STATUSES = {
@@ -32,10 +33,6 @@ _STATUSES = {
 def sentence(text: str) -> str:
     """Errors are written to follow 'error: '."""
     return text[:1].upper() + text[1:]
-
-
-def counted(number: int, one: str, many: str = "") -> str:
-    return f"{number:,} {one if number == 1 else many or f'{one}s'}"
 
 
 def day(when: date) -> str:

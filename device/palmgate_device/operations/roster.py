@@ -11,7 +11,7 @@ from typing import TypeVar
 
 from palmgate.errors import InputError
 from palmgate.store.people import clean_name, folded_name
-from palmgate.tables import Row, read_table
+from palmgate.tables import NoHeaderError, Row, read_table
 from palmgate_device.operations.clerk import Clerk
 from palmgate_device.operations.people import PeopleOperations, check_validity
 from palmgate_device.records.credentials import card_number
@@ -202,7 +202,7 @@ def _table(content: bytes, source: str) -> tuple[tuple[str, ...], list[Row]]:
         except InputError as error:
             failures.append(error)
     # A fault of the file itself says more than the lack of one of the possible headers.
-    raise next((each for each in failures if "no header row" not in str(each)), failures[-1])
+    raise next((each for each in failures if not isinstance(each, NoHeaderError)), failures[-1])
 
 
 def _headings(row: Row, source: str) -> dict[str, str]:
