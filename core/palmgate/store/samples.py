@@ -14,6 +14,7 @@ from palmgate.pipeline import Pipeline
 from palmgate.search import Index
 from palmgate.store.database import Store
 from palmgate.store.packing import pack, unpack
+from palmgate.store.vault import Vault
 from palmgate.values import Crop, Features
 
 
@@ -64,7 +65,7 @@ class Samples:
         if not rows:
             raise StoreError("a sample was removed while it was in use; try again")
         sealed, part, margin, corners = rows[0]
-        png = np.frombuffer(self._vault.open(sealed, "samples", sample, person), np.uint8)
+        png = np.frombuffer(open_sample(self._vault, sealed, sample, person), np.uint8)
         image = np.asarray(cv2.imdecode(png, cv2.IMREAD_GRAYSCALE))
         return Crop(image, part, margin, np.array(json.loads(corners), np.float32).reshape(-1, 2))
 
@@ -114,6 +115,11 @@ class Samples:
 
     def _last_id(self) -> int:
         return int(self._store.rows("SELECT last_insert_rowid()")[0][0])
+
+
+def open_sample(vault: Vault, sealed: bytes, sample: int, person: int) -> bytes:
+    """A stored sample as a PNG file."""
+    return vault.open(sealed, "samples", sample, person)
 
 
 def _owners(index: Index) -> Sequence[tuple[int, int]]:

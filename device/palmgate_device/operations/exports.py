@@ -110,7 +110,9 @@ class ExportOperations(Clerk):
         for sample, hand, trait, part, sealed in rows:
             described.append({"hand": hand, "trait": trait, "part": part})
             if images:
-                png = store.vault.open(sealed, "samples", sample, person_id)
+                from palmgate.store.samples import open_sample  # It loads OpenCV.
+
+                png = open_sample(store.vault, sealed, sample, person_id)
                 described[-1]["png_base64"] = base64.b64encode(png).decode()
         return described
 

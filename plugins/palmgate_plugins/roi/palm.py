@@ -24,6 +24,8 @@ AGREEMENT = 0.2
 CERTAIN_PRESENCE = 0.98
 """Below this, the landmarks are checked against the silhouette."""
 FINGER_ENDS = [7, 8, 11, 12, 15, 16, 19, 20]
+PALM_ON_SKIN, ENDS_ON_SKIN = 0.5, 0.8
+"""The shares of these joints that lie on the silhouette when the model sees a real hand."""
 
 
 class PalmFinder(ModelFinder):
@@ -59,7 +61,8 @@ def _invented(hand: Hand, outline: Outline, scene: Scene) -> bool:
     """Whether the model has made up fingers for the stumps that a scanner shows."""
     points = hand.points * outline.mask.shape[1] / scene.frame.shape[1]
     palm, ends = (filled(outline.mask, points[each], unseen=1) for each in (PALM, FINGER_ENDS))
-    return hand.presence < TRUSTED_PRESENCE or (palm > 0.5 and ends < 0.8)
+    off_skin = palm > PALM_ON_SKIN and ends < ENDS_ON_SKIN
+    return hand.presence < TRUSTED_PRESENCE or off_skin
 
 
 @hookimpl
