@@ -79,11 +79,12 @@ class Enroller:
 
     def one_hand(self, probes: Sequence[Probe]) -> bool:
         """Whether a chain of matching pairs links all the probes."""
+        rule = self._same_hand_rule  # First, since it sets the weights that the scores depend on.
         groups = list(range(len(probes)))
         for first, second in combinations(range(len(probes)), 2):
             if groups[first] != groups[second]:
                 score = self._likeness(probes[first], probes[second])
-                if self._same_hand_rule.accepts(np.array([score]), len(probes) - 1)[0]:
+                if rule.accepts(np.array([score]), len(probes) - 1)[0]:
                     groups = [groups[first] if each == groups[second] else each for each in groups]
         return len(set(groups)) <= 1
 
@@ -92,7 +93,6 @@ class Enroller:
         return replace(self._recogniser.rule, false_accept_rate=SAME_HAND_RATE)
 
     def _likeness(self, first: Probe, second: Probe) -> float:
-        _ = self._recogniser.rule  # It sets the weights that the scores depend on.
         parts = np.array([crop.part for crop in second.crops])
         zeros = np.zeros(len(parts), int)
         ranking = Index(zeros, zeros, zeros, parts).rank(

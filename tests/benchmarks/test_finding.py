@@ -10,7 +10,6 @@ import numpy as np
 import pytest
 from ai_edge_litert.interpreter import Interpreter
 
-import palmgate
 from palmgate import quality
 from palmgate.drawn import DrawnHand, empty_scene
 from palmgate.values import Hint
@@ -19,6 +18,7 @@ from palmgate_plugins.roi.box import Box, as_pairs, as_points, inside
 from support import real_hands
 from support.clutter import clutter, cut_out, pasted
 from support.finders import SAME_PLACE, apart, box, finder, rescaled, seen
+from support.switching import ORDERS, enrolled_then_switched
 
 cv2.setNumThreads(1)
 
@@ -78,15 +78,10 @@ def test_on_clutter(data, step, times, least):
     assert share(f"palm on {data} pasted on clutter", outcomes, "placed") >= least
 
 
-@pytest.mark.parametrize("order", [("landmarks", "valleys"), ("valleys", "landmarks")])
+@pytest.mark.parametrize("order", ORDERS)
 def test_enrolled_one_way_and_verified_the_other(order, tmp_path):
     hands = real_hands("casia-hand", 100)
-    for way in order:
-        (tmp_path / way).write_text(f'[roi]\nplugin = "palm-{way}"\n')
-    with palmgate.open(tmp_path / "data", tmp_path / order[0]) as gate:
-        for name, hand in hands.items():
-            gate.enroll(name, hand["enroll"])
-    with palmgate.open(tmp_path / "data", tmp_path / order[1]) as gate:
+    with enrolled_then_switched(tmp_path, hands, order) as gate:
         probes = [(name, path) for name, hand in hands.items() for path in hand["probe"]]
         outcomes = ["accepted" if gate.verify(*probe).accepted else "refused" for probe in probes]
     assert share(" then ".join(order), outcomes, "accepted") >= 0.98

@@ -4,11 +4,11 @@ import cv2
 import numpy as np
 import pytest
 
-import palmgate
 from palmgate.values import Hint, grey
 from support import real_hands
 from support.clutter import pasted
 from support.finders import SAME_PLACE, apart, finder, rescaled, seen
+from support.switching import ORDERS, enrolled_then_switched
 
 
 def frames(name, count):
@@ -45,13 +45,8 @@ def test_each_side_is_told_from_the_other(name, right, wrong):
         assert finder(wrong).find(frame) is Hint.WRONG_SIDE
 
 
-@pytest.mark.parametrize("order", [("landmarks", "valleys"), ("valleys", "landmarks")])
+@pytest.mark.parametrize("order", ORDERS)
 def test_a_hand_enrolled_one_way_verifies_the_other_way(order, tmp_path):
     hands = real_hands("casia-hand", 5)
-    for way in order:
-        (tmp_path / way).write_text(f'[roi]\nplugin = "palm-{way}"\n')
-    with palmgate.open(tmp_path / "data", tmp_path / order[0]) as gate:
-        for name, hand in hands.items():
-            gate.enroll(name, hand["enroll"])
-    with palmgate.open(tmp_path / "data", tmp_path / order[1]) as gate:
+    with enrolled_then_switched(tmp_path, hands, order) as gate:
         assert all(gate.verify(name, hand["probe"][0]).accepted for name, hand in hands.items())
