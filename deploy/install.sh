@@ -19,6 +19,7 @@ readonly EXTRAS=mqtt,osdp,metrics
 readonly PACKAGES=(python3-venv python3-numpy python3-picamera2 python3-lgpio python3-evdev tzdata)
 readonly DEVICE_GROUPS=(video gpio input dialout)
 
+codename=
 release=
 notes=()
 
@@ -32,7 +33,8 @@ fail() {
 check_system() {
     (($# == 0)) || fail "there are no options; run: sudo $0"
     ((EUID == 0)) || fail "only root can install; run: sudo $0"
-    grep -Eqx 'VERSION_CODENAME="?(bookworm|trixie)"?' /etc/os-release ||
+    codename=$(sed -En 's/^VERSION_CODENAME="?(bookworm|trixie)"?$/\1/p' /etc/os-release)
+    [[ -n $codename ]] ||
         fail "this system is neither Bookworm nor Trixie; install a current Raspberry Pi OS"
     [[ $(getconf LONG_BIT) == 64 ]] || fail "this system is 32-bit; install 64-bit Raspberry Pi OS"
     [[ -f $SOURCE/pyproject.toml ]] || fail "run the script from within Palmgate's source folder"
@@ -69,7 +71,8 @@ build_release() {
     # picamera2's compiled parts work only with the numpy that the system built them for.
     /usr/bin/python3 -I -c 'import numpy; print(f"numpy=={numpy.__version__}")' >"$release/pins.txt"
     local pip=("$release/bin/python" -I -m pip install --no-input --constraint "$release/pins.txt")
-    "${pip[@]}" --only-binary :all: "${SOURCE}[$EXTRAS]"
+    "${pip[@]}" --constraint "$SOURCE/constraints/$codename.txt" --only-binary :all: \
+        "${SOURCE}[$EXTRAS]"
     [[ ! -f $PLUGINS ]] || "${pip[@]}" --requirement "$PLUGINS"
 }
 

@@ -2,10 +2,12 @@ import re
 import shlex
 import subprocess
 import sys
+import tomllib
 from xml.etree import ElementTree
 
 import pytest
 import typer
+from packaging.requirements import Requirement
 
 from palmgate.config import load_config
 from palmgate_device.cli.main import app
@@ -38,6 +40,18 @@ def setting(key):
 def test_the_scripts_pass_shellcheck():
     result = run("shellcheck", *DEPLOY.rglob("*.sh"))
     assert result.returncode == 0, result.stdout
+
+
+@pytest.mark.parametrize(
+    ("name", "from_the_system"),
+    [("default", set()), ("bookworm", {"numpy", "evdev"}), ("trixie", {"numpy", "evdev"})],
+)
+def test_every_dependency_is_pinned_within_its_range(name, from_the_system):
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    lines = (ROOT / "constraints" / f"{name}.txt").read_text().splitlines()
+    pins = {pin.name: str(pin.specifier).removeprefix("==") for pin in map(Requirement, lines)}
+    for needed in map(Requirement, project["dependencies"]):
+        assert needed.name in from_the_system or pins[needed.name] in needed.specifier
 
 
 def test_every_unit_passes_verification(tmp_path):
