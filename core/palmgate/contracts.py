@@ -1,6 +1,6 @@
 """What each kind of plugin does."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from enum import StrEnum
 from typing import Any, Protocol, runtime_checkable
 
@@ -116,19 +116,31 @@ class Finding(StrEnum):
 
     OPEN_FINGERS = "open_fingers"
     CLOSE_FINGERS = "close_fingers"
+    OPEN_HAND = "open_hand"
+    CLOSE_HAND = "close_hand"
     NO_OBJECTION = "no_objection"
+    """The check vouches for this frame: it shows skin that moved as a living hand does."""
     REFUSED = "refused"
 
 
 class LivenessCheck(Protocol):
-    """Watches one attempt."""
+    """Watches one visit, from its first frame."""
 
     def observe(self, frame: Image, sighting: Sighting | Hint, seconds: float) -> Finding:
         """Take in the next frame, with its time on a monotonic clock."""
+
+
+@runtime_checkable
+class VouchesBack(Protocol):
+    """A check that also vouches for earlier frames, as it must when a gesture ends in a fist."""
+
+    @property
+    def vouched(self) -> Collection[float]:
+        """The times of all the frames so far that show the skin that moved."""
 
 
 class Liveness(Protocol):
     """Tells a living hand from a picture of one. It can only refuse."""
 
     def begin(self) -> LivenessCheck:
-        """Start watching a new attempt."""
+        """Start watching a new visit."""
