@@ -16,6 +16,10 @@ USUAL_PALM = np.array([0.33 + 1.92j, -0.62 + 0.30j, -0.19 + 0.12j, 0.23 + 0.12j,
 PALM_WEIGHTS = np.array([0.3, 1, 1, 1, 1])
 """The wrist is the least certain: it is often out of view or under a sleeve."""
 
+FINGER_ENDS = [7, 8, 11, 12, 15, 16, 19, 20]
+"""The last joint and the tip of each finger."""
+MOST_ENDS_OF_STUMPS = 2
+
 STEADY = [0, 1, 2, 3, 5, 6, 9, 10, 13, 14, 17, 18]
 """The landmarks around which the model was taught to be shown a hand."""
 
@@ -39,6 +43,10 @@ class Hand:
     def line(self) -> Box:
         """Where its valley line should be."""
         return valley_line(self.points)
+
+    def shows_stumps(self, shape: tuple[int, ...]) -> bool:
+        """Whether a frame of this shape cuts off so much of the fingers that they were guessed."""
+        return bool(inside(self.points[FINGER_ENDS], shape).sum() <= MOST_ENDS_OF_STUMPS)
 
     def shows_other_side(self, trait: Trait, shape: tuple[int, ...]) -> bool:
         """Whether it plainly has the wrong side to the camera, in a frame of this shape."""

@@ -6,24 +6,24 @@ and are the steadier of the two. Where both see the same palm, the crop lies bet
 
 import math
 from functools import cache
+from itertools import chain
 
 from palmgate.plugin import Kind, Plugin, hookimpl
 from palmgate.values import Hint, Sighting, Trait
 from palmgate_plugins.roi.box import Box
-from palmgate_plugins.roi.hand import PALM, TRUSTED_PRESENCE, Hand, view_above
+from palmgate_plugins.roi.hand import FINGER_ENDS, PALM, TRUSTED_PRESENCE, Hand, view_above
 from palmgate_plugins.roi.model_finder import ModelFinder
 from palmgate_plugins.roi.models import ModelOptions
 from palmgate_plugins.roi.palm_frame import carried_line, palm_sighting
 from palmgate_plugins.roi.scene import Scene
 from palmgate_plugins.roi.silhouette import filled
-from palmgate_plugins.roi.valleys import Outline, outlines
+from palmgate_plugins.roi.valleys import Outline, confirmed, outlines
 
 VALLEYS_SHARE = 0.6
 AGREEMENT = 0.2
 """How far apart, in lengths of the valley line, the two may be before the valleys are ignored."""
 CERTAIN_PRESENCE = 0.98
 """Below this, the landmarks are checked against the silhouette."""
-FINGER_ENDS = [7, 8, 11, 12, 15, 16, 19, 20]
 PALM_ON_SKIN, ENDS_ON_SKIN = 0.5, 0.8
 """The shares of these joints that lie on the silhouette when the model sees a real hand."""
 
@@ -45,8 +45,8 @@ class PalmFinder(ModelFinder):
         if previous and hand and hand.tracked:
             return palm_sighting(scene, carried_line(previous, hand), hand)
         outline = likeliest()
-        if hand is None or hand.presence < CERTAIN_PRESENCE:
-            outline = outline or next(filter(None, tries), None)
+        if hand is None or hand.presence < CERTAIN_PRESENCE or hand.shows_stumps(scene.frame.shape):
+            outline = confirmed(chain([outline], tries))
             if outline and (hand is None or _invented(hand, outline, scene)):
                 return palm_sighting(scene, outline.line, skin=outline.mask)
         if hand is None or outline is None:
@@ -62,7 +62,11 @@ def _invented(hand: Hand, outline: Outline, scene: Scene) -> bool:
     points = hand.points * outline.mask.shape[1] / scene.frame.shape[1]
     palm, ends = (filled(outline.mask, points[each], unseen=1) for each in (PALM, FINGER_ENDS))
     off_skin = palm > PALM_ON_SKIN and ends < ENDS_ON_SKIN
-    return hand.presence < TRUSTED_PRESENCE or off_skin
+    shape = scene.frame.shape
+    at_odds = outline.line.distance(hand.line) > AGREEMENT or hand.shows_other_side(
+        Trait.PALM, shape
+    )
+    return hand.presence < TRUSTED_PRESENCE or off_skin or (at_odds and hand.shows_stumps(shape))
 
 
 @hookimpl

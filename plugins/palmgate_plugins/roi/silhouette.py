@@ -1,6 +1,7 @@
 """Ways to cut a frame into a hand and a plain background, the likeliest first."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -11,15 +12,31 @@ from palmgate_plugins.roi.box import Points, inside
 LEAST_CONTRAST, LEAST_REDNESS = 6, 20
 """Grey levels between a hand and its background."""
 LEAST_PLAINNESS = 3.9
-"""The same, in standard deviations of the background. Splitting mere texture gives about 3."""
+"""The same, in standard deviations of the plainer of the two. Mere texture gives about 3.
 
-LEVELS_OF_REDNESS = (0.5,)
-LEVELS_ON_DARK = (0.3, 0.5, 0.15)
-LEVELS_ON_LIGHT = (0.5, 0.7, 0.3)
-"""Where to cut, from the background's grey (0) to the hand's (1).
-
-Against the dark, fingers fade at their edges. Against the light, they cast shadows.
+It is the hand that is plain in a scanner whose pegs and rim shine in infrared.
 """
+
+
+class Cut(NamedTuple):
+    """One way to tell skin from the rest."""
+
+    level: float
+    """From the background's mean grey (0) to the hand's (1)."""
+    bridged: bool = False
+    """Whether thin dark lines are filled first, since a ring or a shadow can sever a finger."""
+
+
+CUTS_OF_REDNESS = (Cut(0.5),)
+CUTS_ON_DARK = (
+    *(Cut(level, bridged) for bridged in (False, True) for level in (0.3, 0.5, 0.15)),
+    Cut(0),
+)
+"""Against the dark, fingers fade at their edges. In a scanner they can be as dim as its pegs."""
+CUTS_ON_LIGHT = (Cut(0.5), Cut(0.7), Cut(0.3))
+"""Against the light, they cast shadows."""
+BRIDGE = 0.025
+"""The widest line that is filled, as a share of the frame's long side."""
 
 DARK_BACKGROUND = 0.15
 """As a share of the brightest level."""
@@ -31,33 +48,43 @@ def _rim(image: Image) -> Image:
     return np.concatenate([image[0], image[-1], image[:, 0], image[:, -1]])
 
 
-def _contrasts(image: Image) -> Iterator[tuple[Image, tuple[float, ...], int]]:
-    """Pictures in which skin may be the bright part, with their levels and least contrast."""
+def _contrasts(image: Image) -> Iterator[tuple[Image, tuple[Cut, ...], int]]:
+    """Pictures in which skin may be the bright part, with their cuts and least contrast."""
     if image.ndim == 3:
         blue, _, red = cv2.split(image)
         # Redness ignores shadows. In a dark enclosure there are none, and it only adds noise.
         if np.median(_rim(cv2.max(blue, red))) > DARK_BACKGROUND * red.max():
-            yield cv2.subtract(red, blue), LEVELS_OF_REDNESS, LEAST_REDNESS
+            yield cv2.subtract(red, blue), CUTS_OF_REDNESS, LEAST_REDNESS
     else:
         blue = red = image
-    yield red, LEVELS_ON_DARK, LEAST_CONTRAST
-    yield cv2.bitwise_not(blue), LEVELS_ON_LIGHT, LEAST_CONTRAST
+    yield red, CUTS_ON_DARK, LEAST_CONTRAST
+    yield cv2.bitwise_not(blue), CUTS_ON_LIGHT, LEAST_CONTRAST
 
 
 def silhouettes(image: Image) -> Iterator[Image]:
     """Masks in which 1 may be the hand. Only its shape can tell which is right."""
-    for side, levels, least in _contrasts(image):
+    for side, cuts, least in _contrasts(image):
         smooth = cv2.GaussianBlur(side, (3, 3), 0)
         _, split = cv2.threshold(smooth, 0, 1, cv2.THRESH_BINARY | cv2.THRESH_OTSU)
-        hand = cv2.mean(smooth, split)[0]
-        background, spread = (float(each[0, 0]) for each in cv2.meanStdDev(smooth, mask=1 - split))
-        if hand - background < max(least, LEAST_PLAINNESS * spread):
+        (hand, shading), (background, mess) = _levels(smooth, split), _levels(smooth, 1 - split)
+        if hand - background < max(least, LEAST_PLAINNESS * min(shading, mess)):
             continue
-        for level in levels:
-            cut = background + level * (hand - background)
-            _, mask = cv2.threshold(smooth, cut, 1, cv2.THRESH_BINARY)
+        for cut in cuts:
+            level = background + cut.level * (hand - background)
+            _, mask = cv2.threshold(smooth, level, 1, cv2.THRESH_BINARY)
             if _rim(mask).mean() <= MOST_RIM:
-                yield mask
+                yield _bridged(mask) if cut.bridged else mask
+
+
+def _levels(image: Image, mask: Image) -> tuple[float, float]:
+    """The mean and the standard deviation under the mask."""
+    mean, spread = cv2.meanStdDev(image, mask=mask)
+    return float(mean[0, 0]), float(spread[0, 0])
+
+
+def _bridged(mask: Image) -> Image:
+    side = 2 * round(BRIDGE * max(mask.shape) / 2) + 1
+    return cv2.morphologyEx(mask, cv2.MORPH_CLOSE, np.ones((side, side), np.uint8))
 
 
 def filled(mask: Image, points: Points, unseen: int = 0) -> float:

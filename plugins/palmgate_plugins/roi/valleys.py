@@ -5,7 +5,7 @@ circle's centre and leaves again, which needs no fingertips. Lengths are in radi
 """
 
 import cmath
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import combinations
 from typing import NamedTuple
 
@@ -40,6 +40,8 @@ USUAL_PALM_WIDTH = 1.8
 LIKELY_WIDTHS = (0.72, 1.15)
 """Against the usual. Beyond these, a thumb or a shadow has been measured too."""
 WIDTH_SHARE = 0.7
+SAME_LINE = 0.08
+"""How near, in its own lengths, another silhouette's valley line must be to confirm one."""
 
 
 class Outline(NamedTuple):
@@ -67,6 +69,20 @@ def outlines(scene: Scene) -> Iterator[Outline | None]:
     for mask in silhouettes(image):
         line = _valley_line(mask)
         yield Outline(_fitted_to_palm(mask, line).scaled(factor), mask) if line else None
+
+
+def confirmed(tries: Iterable[Outline | None]) -> Outline | None:
+    """The first outline that another bears out, or else the first of all.
+
+    One silhouette alone can have a false valley, where its cut runs through a dim finger.
+    """
+    earlier: list[Outline] = []
+    for outline in filter(None, tries):
+        for other in earlier:
+            if other.line.distance(outline.line) < SAME_LINE:
+                return other
+        earlier.append(outline)
+    return next(iter(earlier), None)
 
 
 def _valley_line(mask: Image) -> Box | None:
