@@ -4,6 +4,7 @@ Landmarks need no plain background and no gaps between the fingers. Valleys need
 and are the steadier of the two. Where both see the same palm, the crop lies between them.
 """
 
+import cmath
 import math
 from functools import cache
 from itertools import chain
@@ -17,15 +18,19 @@ from palmgate_plugins.roi.models import ModelOptions
 from palmgate_plugins.roi.palm_frame import carried_line, palm_sighting
 from palmgate_plugins.roi.scene import Scene
 from palmgate_plugins.roi.silhouette import filled
-from palmgate_plugins.roi.valleys import Outline, confirmed, outlines
+from palmgate_plugins.roi.valleys import Outline, outlines, surest
 
 VALLEYS_SHARE = 0.6
 AGREEMENT = 0.2
 """How far apart, in lengths of the valley line, the two may be before the valleys are ignored."""
+AGREEMENT_ON_STUMPS = 0.12
+"""The same, before the landmarks are ignored, where the fingers are out of view."""
 CERTAIN_PRESENCE = 0.98
 """Below this, the landmarks are checked against the silhouette."""
 PALM_ON_SKIN, ENDS_ON_SKIN = 0.5, 0.8
 """The shares of these joints that lie on the silhouette when the model sees a real hand."""
+MOST_TURN_RAD = 0.4
+"""Valleys that are turned further from the model's hand include the thumb's."""
 
 
 class PalmFinder(ModelFinder):
@@ -45,8 +50,8 @@ class PalmFinder(ModelFinder):
         if previous and hand and hand.tracked:
             return palm_sighting(scene, carried_line(previous, hand), hand)
         outline = likeliest()
-        if hand is None or hand.presence < CERTAIN_PRESENCE or hand.shows_stumps(scene.frame.shape):
-            outline = confirmed(chain([outline], tries))
+        if hand is None or hand.presence < CERTAIN_PRESENCE or _misjudged(hand, outline, scene):
+            outline = surest(chain([outline], tries))
             if outline and (hand is None or _invented(hand, outline, scene)):
                 return palm_sighting(scene, outline.line, skin=outline.mask)
         if hand is None or outline is None:
@@ -62,11 +67,18 @@ def _invented(hand: Hand, outline: Outline, scene: Scene) -> bool:
     points = hand.points * outline.mask.shape[1] / scene.frame.shape[1]
     palm, ends = (filled(outline.mask, points[each], unseen=1) for each in (PALM, FINGER_ENDS))
     off_skin = palm > PALM_ON_SKIN and ends < ENDS_ON_SKIN
+    overruled = outline.confirmed and _misjudged(hand, outline, scene)
+    return hand.presence < TRUSTED_PRESENCE or off_skin or overruled
+
+
+def _misjudged(hand: Hand, outline: Outline | None, scene: Scene) -> bool:
+    """Whether the model, with only stumps to go by, has got the palm's size or side wrong."""
     shape = scene.frame.shape
-    at_odds = outline.line.distance(hand.line) > AGREEMENT or hand.shows_other_side(
-        Trait.PALM, shape
-    )
-    return hand.presence < TRUSTED_PRESENCE or off_skin or (at_odds and hand.shows_stumps(shape))
+    if outline is None or not hand.shows_stumps(shape):
+        return False
+    same_way = abs(cmath.phase(outline.line.across / hand.line.across)) < MOST_TURN_RAD
+    apart = outline.line.distance(hand.line) > AGREEMENT_ON_STUMPS
+    return same_way and (apart or hand.shows_other_side(Trait.PALM, shape))
 
 
 @hookimpl

@@ -4,7 +4,7 @@ from palmgate.plugin import Kind, Options, Plugin, hookimpl
 from palmgate.values import Hint, Image, Sighting, Trait
 from palmgate_plugins.roi.palm_frame import palm_sighting
 from palmgate_plugins.roi.scene import Scene
-from palmgate_plugins.roi.valleys import confirmed, outlines
+from palmgate_plugins.roi.valleys import outlines, surest
 
 
 class ValleyPalmFinder:
@@ -18,7 +18,7 @@ class ValleyPalmFinder:
     def find(self, frame: Image, previous: Sighting | None = None) -> Sighting | Hint:
         """Find the palm. Each frame stands alone."""
         scene = Scene(frame)
-        outline = None if scene.blank else confirmed(outlines(scene))
+        outline = None if scene.blank else surest(outlines(scene))
         if outline is None:
             return scene.why_empty()
         return palm_sighting(scene, outline.line, skin=outline.mask)

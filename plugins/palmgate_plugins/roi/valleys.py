@@ -51,6 +51,8 @@ class Outline(NamedTuple):
     """Its top edge is as long as the line between the outer valleys; its centre is that line's."""
     mask: Image
     """The silhouette, at a smaller size."""
+    confirmed: bool = False
+    """Whether another silhouette of the scene gave the same line."""
 
 
 class Valley(NamedTuple):
@@ -71,7 +73,7 @@ def outlines(scene: Scene) -> Iterator[Outline | None]:
         yield Outline(_fitted_to_palm(mask, line).scaled(factor), mask) if line else None
 
 
-def confirmed(tries: Iterable[Outline | None]) -> Outline | None:
+def surest(tries: Iterable[Outline | None]) -> Outline | None:
     """The first outline that another bears out, or else the first of all.
 
     One silhouette alone can have a false valley, where its cut runs through a dim finger.
@@ -80,7 +82,7 @@ def confirmed(tries: Iterable[Outline | None]) -> Outline | None:
     for outline in filter(None, tries):
         for other in earlier:
             if other.line.distance(outline.line) < SAME_LINE:
-                return other
+                return other._replace(confirmed=True)
         earlier.append(outline)
     return next(iter(earlier), None)
 
