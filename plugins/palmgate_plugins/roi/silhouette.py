@@ -1,5 +1,6 @@
 """Ways to cut a frame into a hand and a plain background, the likeliest first."""
 
+import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -12,10 +13,9 @@ from palmgate_plugins.roi.box import Points, inside
 LEAST_CONTRAST, LEAST_REDNESS = 6, 20
 """Grey levels between a hand and its background."""
 LEAST_PLAINNESS = 3.9
-"""The same, in standard deviations of the plainer of the two. Mere texture gives about 3.
-
-It is the hand that is plain in a scanner whose pegs and rim shine in infrared.
-"""
+"""The same, in standard deviations of the background. Splitting mere texture gives about 3."""
+LEAST_JOINT_PLAINNESS = 3.7
+"""Or in those of both together: a scanner's pegs shine in infrared, but a plain palm fills it."""
 
 
 class Cut(NamedTuple):
@@ -66,8 +66,11 @@ def silhouettes(image: Image) -> Iterator[Image]:
     for side, cuts, least in _contrasts(image):
         smooth = cv2.GaussianBlur(side, (3, 3), 0)
         _, split = cv2.threshold(smooth, 0, 1, cv2.THRESH_BINARY | cv2.THRESH_OTSU)
-        (hand, shading), (background, mess) = _levels(smooth, split), _levels(smooth, 1 - split)
-        if hand - background < max(least, LEAST_PLAINNESS * min(shading, mess)):
+        (hand, shading), (background, spread) = _levels(smooth, split), _levels(smooth, 1 - split)
+        share = cv2.mean(split)[0]
+        joint = math.sqrt(share * shading**2 + (1 - share) * spread**2)
+        needed = min(LEAST_PLAINNESS * spread, LEAST_JOINT_PLAINNESS * joint)
+        if hand - background < max(least, needed):
             continue
         for cut in cuts:
             level = background + cut.level * (hand - background)
