@@ -41,6 +41,7 @@ class Hint(StrEnum):
 
     NO_HAND = "no_hand"
     TOO_FAR = "too_far"
+    TOO_NEAR = "too_near"
     OUT_OF_VIEW = "out_of_view"
     TOO_DARK = "too_dark"
     TOO_BRIGHT = "too_bright"
@@ -56,6 +57,7 @@ class Hint(StrEnum):
 _ADVICE = {
     Hint.NO_HAND: "No hand in view: hold your open hand up to the camera",
     Hint.TOO_FAR: "Too far: come closer",
+    Hint.TOO_NEAR: "Too near: move your hand further back",
     Hint.OUT_OF_VIEW: "Partly out of view: move your hand to the middle",
     Hint.TOO_DARK: "Too dark: move into the light",
     Hint.TOO_BRIGHT: "Too bright: move out of the glare",

@@ -44,6 +44,10 @@ class Hand:
         """Where its valley line should be."""
         return valley_line(self.points)
 
+    def is_whole(self, shape: tuple[int, ...]) -> bool:
+        """Whether all of it lies in a frame of this shape."""
+        return bool(inside(self.points, shape).all())
+
     def shows_stumps(self, shape: tuple[int, ...]) -> bool:
         """Whether a frame of this shape cuts off so much of the fingers that they were guessed."""
         return bool(inside(self.points[FINGER_ENDS], shape).sum() <= MOST_ENDS_OF_STUMPS)
@@ -53,7 +57,7 @@ class Hand:
         if trait is Trait.KNUCKLE:
             return self.facing > PLAINLY_PALM
         # Without its thumb, the model often takes a palm for the back of the other hand.
-        return self.facing < (PLAINLY_BACK if inside(self.points, shape).all() else SURELY_BACK)
+        return self.facing < (PLAINLY_BACK if self.is_whole(shape) else SURELY_BACK)
 
 
 def thumb_on_left(points: Points) -> bool:

@@ -55,7 +55,7 @@ class PalmFinder(ModelFinder):
             if outline and (hand is None or _invented(hand, outline, scene)):
                 return palm_sighting(scene, outline.line, skin=outline.mask)
         if hand is None or outline is None:
-            return palm_sighting(scene, hand.line, hand) if hand else None
+            return palm_sighting(scene, hand.line, hand) if hand else self._search.why_none(scene)
         gap = outline.line.distance(hand.line) / AGREEMENT
         # The share fades rather than stops, so that crops don't jump as the fingers close.
         line = hand.line.towards(outline.line, VALLEYS_SHARE * math.exp(-(gap**4)))

@@ -15,7 +15,7 @@ class LandmarkPalmFinder(ModelFinder):
 
     def _find(self, scene: Scene, previous: Sighting | None) -> Sighting | Hint | None:
         hand = self._search.find(scene, previous)
-        return palm_sighting(scene, hand.line, hand) if hand else None
+        return palm_sighting(scene, hand.line, hand) if hand else self._search.why_none(scene)
 
 
 @hookimpl

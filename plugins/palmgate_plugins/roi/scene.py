@@ -17,6 +17,10 @@ BRIGHT_LEVEL = 235
 """A frame that is nearly all beyond one of these may hide a hand."""
 FAINTEST_EDGE = 12
 """Grey levels in the thumbnail's Laplacian. The outline of any hand exceeds it."""
+SKIN_SHADING = 0.35
+"""How far most of a palm is from its median level, as a share of that level."""
+LEAST_SKIN = 0.6
+"""The share of the frame that a palm takes up when it is too near to be found."""
 
 
 def is_colourless(image: Image) -> bool:
@@ -53,12 +57,37 @@ class Scene:
         return box.scaled(1 / factor).sample(image, width, border)
 
     @property
+    def whole(self) -> Box:
+        """The square around the frame."""
+        rows, columns = self.frame.shape[:2]
+        return Box(complex(columns - 1, rows - 1) / 2, max(rows, columns))
+
+    @cached_property
+    def contents(self) -> Box | None:
+        """The square around all that stands out. None if there is plainly nothing to look for."""
+        if min(self.frame.shape[:2]) < SMALLEST_PX:
+            return None
+        thumbnail, factor = self.at_least(THUMBNAIL_PX)
+        edges = (
+            abs(np.atleast_3d(cv2.Laplacian(thumbnail, cv2.CV_16S))[1:-1, 1:-1]) >= FAINTEST_EDGE
+        )
+        x, y, width, height = cv2.boundingRect(edges.any(axis=2).astype(np.uint8))
+        centre = complex(x + (width + 1) / 2, y + (height + 1) / 2)
+        return Box(centre, max(width, height)).scaled(factor) if width else None
+
+    @property
     def blank(self) -> bool:
         """Whether there is plainly nothing to look for."""
-        if min(self.frame.shape[:2]) < SMALLEST_PX:
-            return True
-        edges = cv2.Laplacian(self.at_least(THUMBNAIL_PX)[0], cv2.CV_16S)[1:-1, 1:-1]
-        return bool(abs(edges).max() < FAINTEST_EDGE)
+        return self.contents is None
+
+    @property
+    def may_be_all_skin(self) -> bool:
+        """Whether most of the frame is of one shade, which is reddish if it has a colour."""
+        pixels = np.atleast_3d(self.at_least(THUMBNAIL_PX)[0][::2, ::2])
+        blue, red = pixels[..., 0], pixels[..., -1]
+        usual = float(np.median(red))
+        alike = (abs(red - usual) < SKIN_SHADING * usual) & (red >= blue)
+        return bool(usual > DARK_LEVEL and alike.mean() > LEAST_SKIN)
 
     @cached_property
     def colourless(self) -> "Scene":

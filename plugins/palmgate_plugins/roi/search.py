@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from palmgate.values import Sighting, Trait
+from palmgate.values import Hint, Sighting, Trait
 from palmgate_plugins.roi import models
 from palmgate_plugins.roi.box import Box, as_points
 from palmgate_plugins.roi.hand import Hand, thumb_on_left, valley_line, view_of
@@ -17,7 +17,15 @@ FIRST_VIEW = 1.4
 """The detector's view, in long sides of the frame. It misses a hand that fills its view."""
 SECOND_VIEW = 1.0j
 """Closer, for a small hand, and turned. It is taken in grey, for skin in an odd light."""
+ROOM = 2.5
+"""The second view of one small thing on a plain background is this many times its size."""
 FURTHER_VIEWS = (2.0, -1.4, -1.0j)
+WIDEST_VIEW = 3.5
+"""In this view, a palm that overflows the frame is of a size that the detector knows."""
+OVERFLOW_SIZE = 1.4
+"""The least view of such a palm's hand, in long sides of the frame."""
+OVERFLOW_PRESENCE = 0.2
+"""The detector alone takes a beige wall for such a palm, so the landmark model must see a trace."""
 LEAST_BELIEF = 0.15
 SUSPICION = 0.5
 """Unless the detector believes this much in its first two views, there is no hand."""
@@ -68,6 +76,17 @@ class HandSearch:
         others = self.prepare(download=True)[1].facings(scene, view_of(hand.points))
         return replace(hand, facing=float(np.mean([hand.facing, *others])))
 
+    def why_none(self, scene: Scene) -> Hint | None:
+        """For a frame in which no hand was found, whether that is because a palm fills it."""
+        if not scene.may_be_all_skin:
+            return None
+        detector, landmarker = self.prepare(download=True)
+        for _, view in detector.detect(scene, scene.whole.part(0, WIDEST_VIEW), SUSPICION):
+            large = view.width > OVERFLOW_SIZE * scene.whole.width
+            if large and landmarker.read(scene, view).presence > OVERFLOW_PRESENCE:
+                return Hint.TOO_NEAR
+        return None
+
     def _follow(self, scene: Scene, previous: Sighting | None) -> Hand | None:
         if previous is None or previous.landmarks is None:
             return None
@@ -104,14 +123,12 @@ class HandSearch:
 
     def _candidates(self, scene: Scene, guess: Box | None) -> Iterator[tuple[Scene, Box]]:
         detector, _ = self.prepare(download=True)
-        rows, columns = scene.frame.shape[:2]
-        whole = Box(complex(columns - 1, rows - 1) / 2, max(rows, columns))
         suspicion = 0.0
-        for number, size in enumerate((FIRST_VIEW, SECOND_VIEW, *FURTHER_VIEWS)):
+        for number, area in enumerate(_areas(scene)):
             if number > 1 and suspicion < SUSPICION:
                 return
             seen = scene.colourless if number % 2 else scene
-            palms = detector.detect(seen, whole.part(0, size), LEAST_BELIEF)
+            palms = detector.detect(seen, area, LEAST_BELIEF)
             palms = palms[: 1 if number or guess else 2]
             for belief, view in palms:
                 suspicion = max(suspicion, belief)
@@ -120,3 +137,12 @@ class HandSearch:
                 if all(guess.distance(view) > SAME_VIEW for _, view in palms):
                     yield scene, guess
                 return
+
+
+def _areas(scene: Scene) -> list[Box]:
+    """Where the detector looks, in turn."""
+    whole = closer = scene.whole
+    if scene.contents and ROOM * scene.contents.width < whole.width:
+        closer = scene.contents.part(0, ROOM)
+    further = (whole.part(0, size) for size in FURTHER_VIEWS)
+    return [whole.part(0, FIRST_VIEW), closer.part(0, SECOND_VIEW), *further]
