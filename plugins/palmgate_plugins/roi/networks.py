@@ -24,6 +24,9 @@ ANCHOR_GRIDS = ((24, 2), (12, 6))
 HAND_SHIFT, HAND_SIZE = 0.33, 2.8
 """From a palm's box to the view of its hand, in sides of the box: the way up, and the size."""
 
+PALM_PATCH = np.s_[112:168:8, 84:140:8]
+"""Pixels of the landmark model's picture that lie on the palm."""
+
 SHARPENING, SHARPENING_SIGMA_PX = 1.5, 4
 
 
@@ -54,10 +57,10 @@ class Network:
         self._outputs = [output["index"] for output in outputs]
         self._busy = threading.Lock()
 
-    def run(self, view: Image, warm: bool = False) -> list[Floats]:
+    def run(self, view: Image, warm: bool = False, subject: int | None = None) -> list[Floats]:
         """The outputs, in the order of their names."""
         rgb = cv2.cvtColor(view, cv2.COLOR_GRAY2RGB if view.ndim == 2 else cv2.COLOR_BGR2RGB)
-        table = tones(rgb, warm)
+        table = tones(rgb, warm, subject)
         with self._busy:
             cv2.LUT(rgb, table, dst=self._input()[0])
             self._interpreter.invoke()
@@ -75,9 +78,14 @@ class Detector:
             grids.append(np.repeat(steps + 1j * steps[:, None], anchors))
         self._anchors = np.concatenate(grids)
 
-    def detect(self, scene: Scene, view: Box, least: float) -> list[tuple[float, Box]]:
-        """The belief in each palm in the view and a box around its hand, likeliest first."""
-        shapes, logits = self._network.run(scene.sample(view, DETECTOR_PX), warm=True)
+    def detect(
+        self, scene: Scene, view: Box, least: float, skin: int | None = None
+    ) -> list[tuple[float, Box]]:
+        """The belief in each palm in the view and a box around its hand, likeliest first.
+
+        `skin` is the level at which a hand is expected, if it is in shadow.
+        """
+        shapes, logits = self._network.run(scene.sample(view, DETECTOR_PX), warm=True, subject=skin)
         beliefs = 1 / (1 + np.exp(-np.clip(logits[:, 0], -30, 30)))
         kept = np.flatnonzero(beliefs >= least)
         beliefs = beliefs[kept]
@@ -121,7 +129,8 @@ class Landmarker:
         return scene.sample(view, LANDMARKS_PX, cv2.BORDER_REPLICATE)
 
     def _read(self, picture: Image) -> Hand:
-        joints, presence, right, _ = self._network.run(picture)
+        skin = int(np.median(np.atleast_3d(picture[PALM_PATCH]).max(axis=2)))
+        joints, presence, right, _ = self._network.run(picture, subject=skin)
         points = as_points(joints.reshape(21, 3)) / LANDMARKS_PX - 0.5 - 0.5j
         # A right palm and the back of a left hand have the thumb on the right.
         facing = (2 * right[0] - 1) * (-1 if thumb_on_left(points) else 1)

@@ -21,11 +21,20 @@ SKIN_SHADING = 0.35
 """How far most of a palm is from its median level, as a share of that level."""
 LEAST_SKIN = 0.6
 """The share of the frame that a palm takes up when it is too near to be found."""
+BACKLIGHT_LEVEL, BACKLIT_SHARE = 150, 0.3
+"""Against an edge of the frame that is this bright, a shape of this share of it is backlit."""
+SHAPE_PERCENT = 4
+"""The darkest part of the frame that stands for such a shape."""
 
 
 def is_colourless(image: Image) -> bool:
     """Whether the three channels of a picture are all the same."""
     return bool(((image[..., 0] == image[..., 1]) & (image[..., 1] == image[..., 2])).all())
+
+
+def rim(image: Image) -> Image:
+    """The pixels along the four edges of a picture."""
+    return np.concatenate([image[0], image[-1], image[:, 0], image[:, -1]])
 
 
 class Scene:
@@ -88,6 +97,13 @@ class Scene:
         usual = float(np.median(red))
         alike = (abs(red - usual) < SKIN_SHADING * usual) & (red >= blue)
         return bool(usual > DARK_LEVEL and alike.mean() > LEAST_SKIN)
+
+    @property
+    def backlit_level(self) -> int | None:
+        """The level of a dark shape against the light, if there is one."""
+        thumbnail = grey(self.at_least(THUMBNAIL_PX)[0])
+        light, shape = np.median(rim(thumbnail)), np.percentile(thumbnail, SHAPE_PERCENT)
+        return int(shape) if light > BACKLIGHT_LEVEL and shape < BACKLIT_SHARE * light else None
 
     @cached_property
     def colourless(self) -> "Scene":

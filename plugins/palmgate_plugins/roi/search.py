@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -100,7 +101,7 @@ class HandSearch:
 
     def _search(self, scene: Scene, guess: Box | None) -> Hand | None:
         hands = []
-        for seen, view in self._candidates(scene, guess):
+        for seen, view in chain(self._candidates(scene, guess), self._backlit(scene)):
             if hand := self._look(seen, view):
                 if hand.presence >= SURE_PRESENCE:
                     return hand
@@ -137,6 +138,13 @@ class HandSearch:
                 if all(guess.distance(view) > SAME_VIEW for _, view in palms):
                     yield scene, guess
                 return
+
+    def _backlit(self, scene: Scene) -> Iterator[tuple[Scene, Box]]:
+        if (level := scene.backlit_level) is not None:
+            detector, _ = self.prepare(download=True)
+            area = scene.whole.part(0, FIRST_VIEW)
+            for _, view in detector.detect(scene.colourless, area, LEAST_BELIEF, level)[:1]:
+                yield scene, view
 
 
 def _areas(scene: Scene) -> list[Box]:

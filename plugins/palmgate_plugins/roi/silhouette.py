@@ -9,6 +9,7 @@ import numpy as np
 
 from palmgate.values import Image
 from palmgate_plugins.roi.box import Points, inside
+from palmgate_plugins.roi.scene import rim
 
 LEAST_CONTRAST, LEAST_REDNESS = 6, 20
 """Grey levels between a hand and its background."""
@@ -44,16 +45,12 @@ MOST_RIM = 0.7
 """What takes up more of the frame's edge than this is the background."""
 
 
-def _rim(image: Image) -> Image:
-    return np.concatenate([image[0], image[-1], image[:, 0], image[:, -1]])
-
-
 def _contrasts(image: Image) -> Iterator[tuple[Image, tuple[Cut, ...], int]]:
     """Pictures in which skin may be the bright part, with their cuts and least contrast."""
     if image.ndim == 3:
         blue, _, red = cv2.split(image)
         # Redness ignores shadows. In a dark enclosure there are none, and it only adds noise.
-        if np.median(_rim(cv2.max(blue, red))) > DARK_BACKGROUND * red.max():
+        if np.median(rim(cv2.max(blue, red))) > DARK_BACKGROUND * red.max():
             yield cv2.subtract(red, blue), CUTS_OF_REDNESS, LEAST_REDNESS
     else:
         blue = red = image
@@ -75,7 +72,7 @@ def silhouettes(image: Image) -> Iterator[Image]:
         for cut in cuts:
             level = background + cut.level * (hand - background)
             _, mask = cv2.threshold(smooth, level, 1, cv2.THRESH_BINARY)
-            if _rim(mask).mean() <= MOST_RIM:
+            if rim(mask).mean() <= MOST_RIM:
                 yield _bridged(mask) if cut.bridged else mask
 
 

@@ -14,12 +14,15 @@ OUTLIERS = 8
 """How many of the sampled levels are ignored at each end."""
 SKIN_GAMMAS = np.array([1.0, 1.4, 1.7])
 """For red, green and blue. They give middle greys the hue of skin, and leave white alone."""
+SHADOW, LIT = 0.25, 0.7
+"""A subject that would stay under the first level is raised to the second; the rest burns out."""
 
 
-def tones(rgb: Image, warm: bool) -> Floats:
+def tones(rgb: Image, warm: bool, subject: int | None = None) -> Floats:
     """A look-up table from the picture's levels to a model's input.
 
     `warm` colours a grey picture, in which the detector would miss one hand in eight.
+    `subject` is the level of the skin, if known. Against the light it is far from the brightest.
     """
     sample = rgb[::8, ::8]
     levels = np.sort(sample[sample > 0].astype(np.float32))  # Black is padding around the frame.
@@ -27,6 +30,8 @@ def tones(rgb: Image, warm: bool) -> Floats:
     black = max(0, brightest - HEADROOM * max(brightest - darkest, LEAST_SPAN))
     gain = min(max(WHITE * 255 / (brightest - black), 1), MOST_GAIN)
     ramp = np.maximum(0, np.arange(256) - black) * gain / 255
+    if subject is not None and ramp[subject] < SHADOW:
+        ramp = np.minimum(ramp * LIT / max(ramp[subject], LIT / MOST_GAIN), 1)
     if warm and is_colourless(sample):
         ramp = ramp[None, :, None] ** SKIN_GAMMAS
     return np.asarray(ramp, np.float32)
