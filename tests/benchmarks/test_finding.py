@@ -19,6 +19,7 @@ from support import real_hands
 from support.clutter import clutter, cut_out, pasted
 from support.finders import SAME_PLACE, apart, box, finder, rescaled, seen
 from support.switching import ORDERS, enrolled_then_switched
+from support.views import OTHER_SCANNERS, at_size, backlit, grimy, through_a_poor_camera
 
 cv2.setNumThreads(1)
 
@@ -36,6 +37,13 @@ def outcome(name, frame):
     return hints[0].value if all(hints) else "usable"
 
 
+def placing(plain, frame, move):
+    found = finder("palm").find(frame)
+    if isinstance(found, Hint):
+        return found.value
+    return "placed" if apart(plain, found, move) < SAME_PLACE else "misplaced"
+
+
 def share(title, outcomes, wanted):
     counts = Counter(outcomes)
     print(f"\n{title}: {counts[wanted] / counts.total():.2%} {wanted}, {dict(counts)}", end="")
@@ -47,10 +55,13 @@ def share(title, outcomes, wanted):
     [
         ("palm", "casia-hand", "usable", 0.998),
         ("palm", "polyu-scan", "usable", 0.998),
+        ("palm", "polyu-nir-scan", "usable", 0.995),
+        ("palm", "casia-vein-hand", "usable", 0.995),
         ("palm", "11k-palm", "usable", 0.99),
         ("palm", "11k-back", "wrong_side", 0.95),
         ("palm-valleys", "casia-hand", "usable", 0.99),
         ("palm-valleys", "polyu-scan", "usable", 0.99),
+        ("palm-valleys", "polyu-nir-scan", "usable", 0.995),
         ("knuckle", "11k-back", "usable", 0.95),
         ("knuckle", "11k-palm", "wrong_side", 0.95),
     ],
@@ -69,13 +80,38 @@ def test_on_clutter(data, step, times, least):
         photo, _ = rescaled(large, min(1, 800 / large.shape[1]))
         plain, mask = seen("palm", photo), cut_out(photo)
         for _ in range(times):
-            frame, move = pasted(photo, rng, mask=mask)
-            found = finder("palm").find(frame)
-            if isinstance(found, Hint):
-                outcomes.append(found.value)
-            else:
-                outcomes.append("placed" if apart(plain, found, move) < SAME_PLACE else "misplaced")
+            outcomes.append(placing(plain, *pasted(photo, rng, mask=mask)))
     assert share(f"palm on {data} pasted on clutter", outcomes, "placed") >= least
+
+
+@pytest.mark.parametrize(
+    ("data", "step", "title", "changes"),
+    [
+        ("polyu-nir-scan", 5, "as other scanners", OTHER_SCANNERS.values()),
+        ("polyu-scan", 5, "as other scanners", OTHER_SCANNERS.values()),
+        ("casia-hand", 4, "through a poor camera", [through_a_poor_camera]),
+        ("casia-hand", 4, "with grime", [grimy]),
+        ("casia-hand", 4, "backlit", [backlit]),
+    ],
+)
+def test_in_changed_frames(data, step, title, changes):
+    outcomes = []
+    for frame in frames(data, step):
+        plain = seen("palm", frame)
+        outcomes += [placing(plain, *change(frame)) for change in changes]
+    assert share(f"palm on {data} {title}", outcomes, "placed") >= 0.98
+
+
+@pytest.mark.parametrize(
+    ("core_px", "wanted", "least"),
+    [(16, "too_far", 0.9), (300, "placed", 0.9), (420, "too_near", 0.6), (520, "too_near", 0)],
+)
+def test_far_and_near(core_px, wanted, least):
+    outcomes = []
+    for photo in frames("11k-palm", 2):
+        plain = seen("palm", photo)
+        outcomes.append(placing(plain, *at_size(photo, plain, core_px)))
+    assert share(f"palm on 11k-palm with a core of {core_px} px", outcomes, wanted) >= least
 
 
 @pytest.mark.parametrize("order", ORDERS)
@@ -146,6 +182,7 @@ def test_cost():
     rng = np.random.default_rng(7)
     floors("a first frame of casia-hand", [(frame,) for frame in real])
     floors("a frame of polyu-scan", [(frame,) for frame in frames("polyu-scan", 6)])
+    floors("a frame of polyu-nir-scan", [(frame,) for frame in frames("polyu-nir-scan", 6)])
     floors("an empty plain scene", [(empty_scene(shot),) for shot in range(20)])
     floors("empty clutter", [(clutter(rng),) for _ in range(40)])
     first = floors("a first drawn frame", [(frame,) for frame in film])

@@ -34,6 +34,8 @@ def box(corners, move=None):
     """A core as a box, after an optional 2x3 map."""
     if move is not None:
         corners = corners @ move[:, :2].T + move[:, 2]
+        if np.linalg.det(move[:, :2]) < 0:
+            corners = corners[[1, 0, 3, 2]]
     points = as_points(corners)
     across = points[1] - points[0]
     return Box(points.mean(), across, abs((points[2] - points[1]) / across))

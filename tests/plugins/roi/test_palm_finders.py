@@ -7,9 +7,14 @@ import pytest
 
 from palmgate.drawn import DrawnHand, Pose, empty_scene
 from palmgate.values import Hint, Trait, grey
+from palmgate_plugins.roi.box import Box
+from palmgate_plugins.roi.hand import Hand
 from palmgate_plugins.roi.networks import Network
-from support.clutter import clutter, pasted
+from palmgate_plugins.roi.palm_frame import palm_sighting
+from palmgate_plugins.roi.scene import Scene
+from support.clutter import clutter, cut_out, pasted
 from support.finders import PALM_FINDERS, SAME_PLACE, apart, box, finder, moved, rescaled, seen
+from support.views import at_size, backlit
 
 each_finder = pytest.mark.parametrize("name", PALM_FINDERS)
 with_models = pytest.mark.parametrize("name", ["palm", "palm-landmarks"])
@@ -102,6 +107,32 @@ def test_a_scanner_needs_no_fingertips_and_its_window_leaves_no_line(name):
     assert sighting.crops[0].image[-20:, 60:180].min() > 60
 
 
+@pytest.mark.parametrize("name", ["palm", "palm-valleys"])
+@pytest.mark.parametrize("ring", [False, True])
+def test_an_infrared_scanner_with_shining_parts_and_dim_fingers(name, ring):
+    whole = seen("palm-valleys", photo())
+    core = box(whole.corners[0])
+    window = core.part(-0.1j, 1.6)
+    skin = window.sample(cut_out(photo()), 300) > 0
+    scan = np.where(skin, 140, 12).astype(np.uint8)
+    scan[:55][skin[:55]] = 75
+    scan[260:] = 66
+    if ring:
+        scan[44:50, 150:] = 12
+    found = box(seen(name, scan).corners[0])
+    found = window.part(found.centre / 300 - 0.5 - 0.5j, found.across / 300)
+    assert core.distance(found) < SAME_PLACE
+
+
+@with_models
+def test_a_backlit_hand_keeps_its_landmarks(name):
+    frame, move = pasted(photo(), np.random.default_rng(1))
+    mask = cv2.warpAffine(cut_out(photo()), move, frame.shape[1::-1])
+    sighting = seen(name, backlit(frame, mask=mask)[0])
+    assert sighting.landmarks is not None
+    assert apart(seen(name, photo()), sighting, move) < SAME_PLACE
+
+
 def test_what_lies_beyond_the_frame_is_smooth():
     edge = round(box(seen("palm", photo()).corners[0]).place(0.3j).imag)
     rng = np.random.default_rng(0)
@@ -124,6 +155,28 @@ def test_framing_hints(name):
 def test_a_palm_that_the_frame_cuts_in_two_is_out_of_view(name):
     edge = round(box(seen(name, photo()).corners[0]).centre.imag)
     assert finder(name).find(photo()[:edge]) is Hint.OUT_OF_VIEW
+
+
+@with_models
+def test_a_tiny_hand_is_too_far(name):
+    assert finder(name).find(at_size(photo(), seen(name, photo()), 16)[0]) is Hint.TOO_FAR
+
+
+def test_an_unusable_hand_that_would_not_fit_in_the_middle_is_too_near():
+    hand = Hand(100 * np.exp(1j * np.arange(21)), presence=1, facing=-1)
+    scene = Scene(photo())
+    assert palm_sighting(scene, Box(320 + 400j, 100)) is Hint.OUT_OF_VIEW
+    assert palm_sighting(scene, Box(320 + 400j, 250)) is Hint.TOO_NEAR
+    assert palm_sighting(scene, Box(320 + 100j, 100), hand) is Hint.WRONG_SIDE
+    assert palm_sighting(scene, Box(320 + 100j, 250), hand) is Hint.TOO_NEAR
+
+
+def test_a_wall_in_the_colour_of_skin_is_not_too_near():
+    for seed in range(6):
+        shades = np.random.default_rng(seed).uniform(0.85, 1.15, (12, 16, 1)) * (120, 150, 190)
+        wall = cv2.resize(shades.astype(np.uint8), (640, 480), interpolation=cv2.INTER_CUBIC)
+        cv2.rectangle(wall, (80 * seed, 100), (80 * seed + 150, 500), (40, 40, 40), 4)
+        assert finder("palm").find(wall) is Hint.NO_HAND
 
 
 @with_models

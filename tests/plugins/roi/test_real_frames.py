@@ -9,6 +9,7 @@ from support import real_hands
 from support.clutter import pasted
 from support.finders import SAME_PLACE, apart, finder, rescaled, seen
 from support.switching import ORDERS, enrolled_then_switched
+from support.views import OTHER_SCANNERS, at_size
 
 
 def frames(name, count):
@@ -23,9 +24,28 @@ def test_both_ways_agree_on_real_palms():
         assert apart(seen("palm-valleys", frame), seen("palm-landmarks", frame)) < SAME_PLACE
 
 
-def test_the_model_does_not_mislead_the_default_on_a_scanner():
-    for frame in frames("polyu-scan", 25):
+@pytest.mark.parametrize("name", ["polyu-scan", "polyu-nir-scan"])
+def test_the_model_does_not_mislead_the_default_on_a_scanner(name):
+    for frame in frames(name, 25):
         assert apart(seen("palm-valleys", frame), seen("palm", frame)) < SAME_PLACE / 2
+
+
+def test_the_valleys_of_an_infrared_palm_stay_put_on_other_scanners():
+    for frame in frames("polyu-nir-scan", 12):
+        plain = seen("palm-valleys", frame)
+        for change in OTHER_SCANNERS.values():
+            changed, move = change(frame)
+            assert apart(plain, seen("palm-valleys", changed), move) < SAME_PLACE
+
+
+def test_a_near_palm_is_placed_while_it_fits_and_then_is_too_near():
+    hints = []
+    for photo in frames("11k-palm", 10):
+        plain = seen("palm", photo)
+        frame, move = at_size(photo, plain, 250)
+        assert apart(plain, seen("palm", frame), move) < SAME_PLACE
+        hints.append(finder("palm").find(at_size(photo, plain, 420)[0]))
+    assert hints.count(Hint.TOO_NEAR) >= 6
 
 
 def test_real_palms_are_found_on_clutter_and_in_faint_grey():
