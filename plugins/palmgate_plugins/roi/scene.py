@@ -1,6 +1,6 @@
 """A frame at the several sizes that the search for a hand needs."""
 
-from functools import cached_property
+from functools import cached_property, reduce
 
 import cv2
 import numpy as np
@@ -19,6 +19,7 @@ FAINTEST_EDGE = 12
 """Grey levels in the thumbnail's Laplacian. The outline of any hand exceeds it."""
 SKIN_SHADING = 0.35
 """How far most of a palm is from its median level, as a share of that level."""
+SKIN_RED_OVER_BLUE = 1.05
 LEAST_SKIN = 0.6
 """The share of the frame that a palm takes up when it is too near to be found."""
 BACKLIGHT_LEVEL, BACKLIT_SHARE = 150, 0.3
@@ -77,10 +78,9 @@ class Scene:
         if min(self.frame.shape[:2]) < SMALLEST_PX:
             return None
         thumbnail, factor = self.at_least(THUMBNAIL_PX)
-        edges = (
-            abs(np.atleast_3d(cv2.Laplacian(thumbnail, cv2.CV_16S))[1:-1, 1:-1]) >= FAINTEST_EDGE
-        )
-        x, y, width, height = cv2.boundingRect(edges.any(axis=2).astype(np.uint8))
+        curvature = np.atleast_3d(abs(cv2.Laplacian(thumbnail, cv2.CV_16S)))[1:-1, 1:-1]
+        edges = reduce(np.maximum, np.moveaxis(curvature, 2, 0)) >= FAINTEST_EDGE
+        x, y, width, height = cv2.boundingRect(np.asarray(edges, np.uint8))
         centre = complex(x + (width + 1) / 2, y + (height + 1) / 2)
         return Box(centre, max(width, height)).scaled(factor) if width else None
 
@@ -95,7 +95,9 @@ class Scene:
         pixels = np.atleast_3d(self.at_least(THUMBNAIL_PX)[0][::2, ::2])
         blue, red = pixels[..., 0], pixels[..., -1]
         usual = float(np.median(red))
-        alike = (abs(red - usual) < SKIN_SHADING * usual) & (red >= blue)
+        alike = abs(red - usual) < SKIN_SHADING * usual
+        if self.frame.ndim == 3:
+            alike &= red > SKIN_RED_OVER_BLUE * blue
         return bool(usual > DARK_LEVEL and alike.mean() > LEAST_SKIN)
 
     @property

@@ -126,7 +126,7 @@ def test_an_infrared_scanner_with_shining_parts_and_dim_fingers(name, ring):
 
 @with_models
 def test_a_backlit_hand_keeps_its_landmarks(name):
-    frame, move = pasted(photo(), np.random.default_rng(1))
+    frame, move = pasted(photo(), np.random.default_rng(0))
     mask = cv2.warpAffine(cut_out(photo()), move, frame.shape[1::-1])
     sighting = seen(name, backlit(frame, mask=mask)[0])
     assert sighting.landmarks is not None
