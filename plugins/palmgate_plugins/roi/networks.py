@@ -24,8 +24,8 @@ ANCHOR_GRIDS = ((24, 2), (12, 6))
 HAND_SHIFT, HAND_SIZE = 0.33, 2.8
 """From a palm's box to the view of its hand, in sides of the box: the way up, and the size."""
 
-PALM_PATCH = np.s_[112:168:8, 84:140:8]
-"""Pixels of the landmark model's picture that lie on the palm."""
+PALM_PATCH = np.s_[120:160, 92:132]
+"""The part of the landmark model's picture that lies on the palm."""
 
 SHARPENING, SHARPENING_SIGMA_PX = 1.5, 4
 
@@ -129,7 +129,7 @@ class Landmarker:
         return scene.sample(view, LANDMARKS_PX, cv2.BORDER_REPLICATE)
 
     def _read(self, picture: Image) -> Hand:
-        skin = int(np.median(np.atleast_3d(picture[PALM_PATCH]).max(axis=2)))
+        skin = int(np.max(cv2.mean(picture[PALM_PATCH])))
         joints, presence, right, _ = self._network.run(picture, subject=skin)
         points = as_points(joints.reshape(21, 3)) / LANDMARKS_PX - 0.5 - 0.5j
         # A right palm and the back of a left hand have the thumb on the right.

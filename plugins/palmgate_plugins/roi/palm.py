@@ -10,8 +10,9 @@ from functools import cache
 from itertools import chain
 
 from palmgate.plugin import Kind, Plugin, hookimpl
+from palmgate.posture import is_open
 from palmgate.values import Hint, Sighting, Trait
-from palmgate_plugins.roi.box import Box
+from palmgate_plugins.roi.box import Box, as_pairs
 from palmgate_plugins.roi.hand import FINGER_ENDS, PALM, TRUSTED_PRESENCE, Hand, view_above
 from palmgate_plugins.roi.model_finder import ModelFinder
 from palmgate_plugins.roi.models import ModelOptions
@@ -25,6 +26,8 @@ AGREEMENT = 0.2
 """How far apart, in lengths of the valley line, the two may be before the valleys are ignored."""
 AGREEMENT_ON_STUMPS = 0.12
 """The same, before the landmarks are ignored, where the fingers are out of view."""
+LARGEST_PALM = 1.5
+"""Valleys that are this many times as far apart as the landmarks say are of something else."""
 CERTAIN_PRESENCE = 0.98
 """Below this, the landmarks are checked against the silhouette."""
 PALM_ON_SKIN, ENDS_ON_SKIN = 0.5, 0.8
@@ -72,8 +75,11 @@ def _invented(hand: Hand, outline: Outline, scene: Scene) -> bool:
 
 
 def _misjudged(hand: Hand, outline: Outline | None, scene: Scene) -> bool:
-    """Whether the model, with only stumps to go by, has got the palm's size or side wrong."""
+    """Whether the model, with only stumps to go by, has got the hand's shape or side wrong."""
     shape = scene.frame.shape
+    if outline and not is_open(as_pairs(hand.points)):
+        # A fist has no valleys, so these are stumps.
+        return outline.confirmed and outline.line.width < LARGEST_PALM * hand.line.width
     if outline is None or not hand.shows_stumps(shape):
         return False
     same_way = abs(cmath.phase(outline.line.across / hand.line.across)) < MOST_TURN_RAD

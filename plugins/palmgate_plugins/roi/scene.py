@@ -1,9 +1,10 @@
 """A frame at the several sizes that the search for a hand needs."""
 
-from functools import cached_property, reduce
+from functools import cached_property
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from palmgate.values import Hint, Image, grey
 from palmgate_plugins.roi.box import Box
@@ -73,21 +74,22 @@ class Scene:
         return Box(complex(columns - 1, rows - 1) / 2, max(rows, columns))
 
     @cached_property
-    def contents(self) -> Box | None:
-        """The square around all that stands out. None if there is plainly nothing to look for."""
-        if min(self.frame.shape[:2]) < SMALLEST_PX:
-            return None
-        thumbnail, factor = self.at_least(THUMBNAIL_PX)
-        curvature = np.atleast_3d(abs(cv2.Laplacian(thumbnail, cv2.CV_16S)))[1:-1, 1:-1]
-        edges = reduce(np.maximum, np.moveaxis(curvature, 2, 0)) >= FAINTEST_EDGE
-        x, y, width, height = cv2.boundingRect(np.asarray(edges, np.uint8))
-        centre = complex(x + (width + 1) / 2, y + (height + 1) / 2)
-        return Box(centre, max(width, height)).scaled(factor) if width else None
+    def _edges(self) -> NDArray[np.bool_]:
+        """Where the thumbnail, without its outermost pixels, has an edge in each channel."""
+        curvature = cv2.Laplacian(self.at_least(THUMBNAIL_PX)[0], cv2.CV_16S)[1:-1, 1:-1]
+        return np.asarray(abs(curvature) >= FAINTEST_EDGE)
 
     @property
     def blank(self) -> bool:
         """Whether there is plainly nothing to look for."""
-        return self.contents is None
+        return min(self.frame.shape[:2]) < SMALLEST_PX or not self._edges.any()
+
+    @property
+    def contents(self) -> Box:
+        """The square around all that stands out in a frame that is not blank."""
+        x, y, width, height = cv2.boundingRect(np.atleast_3d(self._edges.view(np.uint8)).max(2))
+        centre = complex(x + (width + 1) / 2, y + (height + 1) / 2)
+        return Box(centre, max(width, height)).scaled(self.at_least(THUMBNAIL_PX)[1])
 
     @property
     def may_be_all_skin(self) -> bool:

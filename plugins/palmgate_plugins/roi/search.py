@@ -147,10 +147,10 @@ class HandSearch:
                 yield scene, view
 
 
-def _areas(scene: Scene) -> list[Box]:
+def _areas(scene: Scene) -> Iterator[Box]:
     """Where the detector looks, in turn."""
-    whole = closer = scene.whole
-    if scene.contents and ROOM * scene.contents.width < whole.width:
-        closer = scene.contents.part(0, ROOM)
-    further = (whole.part(0, size) for size in FURTHER_VIEWS)
-    return [whole.part(0, FIRST_VIEW), closer.part(0, SECOND_VIEW), *further]
+    whole = scene.whole
+    yield whole.part(0, FIRST_VIEW)
+    closer = min(whole, scene.contents.part(0, ROOM), key=lambda area: area.width)
+    yield closer.part(0, SECOND_VIEW)
+    yield from (whole.part(0, size) for size in FURTHER_VIEWS)
