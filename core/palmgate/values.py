@@ -36,6 +36,10 @@ MARGIN = 0.125
 """What is kept around the core on each side, as a share of the core's width or height."""
 
 
+BLACK_LEVELS = 4
+"""Added before a logarithm, which would otherwise blow up the noise in the shadows."""
+
+
 class Hint(StrEnum):
     """Why a frame can't be used. It is a reason to try again, not an error."""
 
@@ -47,6 +51,7 @@ class Hint(StrEnum):
     TOO_BRIGHT = "too_bright"
     BLURRED = "blurred"
     WRONG_SIDE = "wrong_side"
+    CLOSED = "closed"
 
     @property
     def advice(self) -> str:
@@ -63,6 +68,7 @@ _ADVICE = {
     Hint.TOO_BRIGHT: "Too bright: move out of the glare",
     Hint.BLURRED: "Blurred: hold still",
     Hint.WRONG_SIDE: "Wrong side: turn your hand over",
+    Hint.CLOSED: "Open your hand",
 }
 
 
@@ -71,11 +77,25 @@ def grey(image: Image) -> Image:
     return image if image.ndim == 2 else cv2.cvtColor(image, cv2.COLOR_BGR2GRAY)
 
 
+def log_light(image: Image) -> Floats:
+    """The logarithm of grey levels. It turns light, which multiplies, into an offset."""
+    return cv2.log(image.astype(np.float32) + BLACK_LEVELS)
+
+
 def resized(image: Image, width: int, height: int) -> Image:
     """The image at another size, without aliasing."""
     shrinks = width < image.shape[1]
     method = cv2.INTER_AREA if shrinks else cv2.INTER_CUBIC
     return cv2.resize(image, (width, height), interpolation=method)
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    """One picture of a camera or a recording."""
+
+    image: Image
+    seconds: float = 0.0
+    """When it was taken: on a monotonic clock, or by the recording's own."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,6 +112,8 @@ class Crop:
     """How much of the image lies around the core: MARGIN, or 0 for a ready-made crop."""
     corners: Floats = field(default_factory=lambda: np.zeros((0, 2), np.float32))
     """Where the core lay in its frame, if known. The pipeline takes it from the sighting."""
+    frame_size: tuple[int, int] | None = None
+    """That frame's width and height, if known."""
 
     @classmethod
     def cut(cls, frame: Image, corners: Floats, trait: Trait, part: str = "") -> Self:
@@ -113,10 +135,14 @@ class Crop:
 
     def core(self, width: int, height: int) -> Image:
         """The crop without its margin, at the given size."""
+        return resized(self.middle(1), width, height)
+
+    def middle(self, cores: float) -> Image:
+        """The part of the image that is this many times as wide and as high as the core."""
         rows, columns = self.image.shape
-        share = self.margin / (1 + 2 * self.margin)
+        share = (1 - cores / (1 + 2 * self.margin)) / 2
         top, left = round(rows * share), round(columns * share)
-        return resized(self.image[top : rows - top, left : columns - left], width, height)
+        return self.image[top : rows - top, left : columns - left]
 
 
 @dataclass(frozen=True, eq=False)
@@ -125,7 +151,7 @@ class Sighting:
 
     crops: tuple[Crop, ...]
     corners: tuple[Floats, ...] = ()
-    """For each crop, the four corners of its core."""
+    """For each crop that the finder cut, the four corners of its core."""
     landmarks: Floats | None = None
     """The hand's 21 joints in MediaPipe's order, where the finder knows them."""
     tracked: bool = False

@@ -12,13 +12,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from palmgate.plugin import Kind, Plugin, hookimpl
-from palmgate.values import Arrays, Crop, Floats, Image, Trait, resized
+from palmgate.values import Arrays, Crop, Floats, Trait, log_light, resized
 from palmgate_plugins.extractors.enhance import Enhancement, EnhanceOptions, enhanced
+from palmgate_plugins.extractors.grime import is_blotchy, washed
 
 CREASES = "creases"
 """The kind of features: int8 maps, named and sized as in MAP_SIZES. Creases are negative.
 
-Beside them, `corners` are the crop's own.
+A blotchy palm has the WASHED maps as well. `window` is how many cores wide they all are.
 """
 
 MAP_SIZES = {
@@ -27,13 +28,16 @@ MAP_SIZES = {
 }
 """Width and height in cells. Each map covers the same skin."""
 
+WASHED = {"medium": "washed_medium", "fine": "washed_fine"}
+"""The names of the two finer maps as they are with the grime taken off."""
+
 LEVELS_PER_UNIT = 32
 """The root mean square of a map of skin, which leaves four of them before clipping."""
 
-TRIM = 0.025
-"""The share of the core left out on each side: ready-made crops often have a seam there."""
-BLACK_LEVELS = 4
-"""Added before the logarithm, which would otherwise blow up the noise in the shadows."""
+WINDOW = {Trait.PALM: 1.14, Trait.KNUCKLE: 0.95}
+"""The skin that is read, in cores. Beside a knuckle's core lie the finger's edges."""
+SEAMLESS = 0.95
+"""The most that is read of a whole image: ready-made crops often have a seam at the edge."""
 SHADING_SIGMA_CELLS = 1.0
 CONTRAST_SIGMA_CELLS = 1.5
 FAINTEST_CONTRAST = 1e-3
@@ -66,23 +70,19 @@ class Creases:
     kind = CREASES
 
     def __init__(self, options: CreasesOptions, trait: Trait) -> None:
-        self._enhance = options.enhance
+        self._enhance, self._trait = options.enhance, trait
         self._scales = {name: _Scale(*size) for name, size in MAP_SIZES[trait].items()}
 
     def extract(self, crop: Crop) -> Arrays:
-        """The crease maps of the crop's core."""
-        skin = enhanced(_skin(crop), self._enhance)
-        # The logarithm turns light, which multiplies, into an offset that the filters ignore.
-        light = np.log(skin.astype(np.float32) + BLACK_LEVELS)
+        """The crease maps of the crop's middle."""
+        window = min(WINDOW[self._trait], SEAMLESS * (1 + 2 * crop.margin))
+        light = log_light(enhanced(crop.middle(window), self._enhance))
         maps = {name: scale.crease_map(light) for name, scale in self._scales.items()}
-        return {**maps, "corners": crop.corners}
-
-
-def _skin(crop: Crop) -> Image:
-    rows, columns = crop.image.shape
-    share = (crop.margin + TRIM) / (1 + 2 * crop.margin)
-    top, left = round(rows * share), round(columns * share)
-    return crop.image[top : rows - top, left : columns - left]
+        # A knuckle's own folds are as broad as blotches.
+        if self._trait is Trait.PALM and is_blotchy(light):
+            detail = washed(light)
+            maps |= {WASHED[name]: self._scales[name].crease_map(detail) for name in WASHED}
+        return {**maps, "window": np.array([window])}
 
 
 class _Scale:
@@ -127,4 +127,4 @@ def _log_gabor_spectra(width: int, height: int) -> list[Floats]:
 def palmgate_plugin() -> Plugin:
     """Register the extractor."""
     summary = "Maps of the skin's creases at four scales"
-    return Plugin(Kind.EXTRACTOR, "creases", summary, Creases, CreasesOptions, version=2)
+    return Plugin(Kind.EXTRACTOR, "creases", summary, Creases, CreasesOptions, version=3)

@@ -13,7 +13,7 @@ from support.textures import made
 
 
 def maps(arrays):
-    return {name: each for name, each in arrays.items() if name != "corners"}
+    return {name: each for name, each in arrays.items() if name in MAP_SIZES[Trait.PALM]}
 
 
 def likeness(these, those):
@@ -75,11 +75,19 @@ def test_a_faint_crease_is_negative_and_about_as_loud_as_a_deep_one():
     assert faint.min() == pytest.approx(deep.min(), rel=0.3)
 
 
-def test_the_margin_and_the_crops_size_make_no_difference():
-    core = view(1)
-    framed = Crop(np.pad(core, 24), margin=MARGIN)
-    assert likeness(features(core)[0], extractor().extract(framed)) == pytest.approx(1)
-    assert likeness(features(core)[0], features(cv2.resize(core, (400, 400)))[0]) > 0.9
+def test_the_crops_size_makes_no_difference():
+    assert likeness(features(view(1))[0], features(cv2.resize(view(1), (400, 400)))[0]) > 0.9
+
+
+@pytest.mark.parametrize(("trait", "read"), [(Trait.PALM, True), (Trait.KNUCKLE, False)])
+def test_the_margin_is_read_for_a_palm_alone(trait, read):
+    core = view(1, trait)
+    rim = [(round(side * MARGIN),) * 2 for side in core.shape]
+    dark, light = (
+        extractor(trait).extract(Crop(np.pad(core, rim, constant_values=level), margin=MARGIN))
+        for level in (60, 200)
+    )
+    assert (likeness(dark, light) < 0.999) == read
 
 
 def test_enhancement_is_off_unless_asked_for():

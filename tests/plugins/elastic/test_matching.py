@@ -9,7 +9,7 @@ from palmgate.contracts import Explains, Shortlists
 from palmgate.drawn import DrawnHand
 from palmgate.values import Trait
 from palmgate_plugins.extractors.creases import MAP_SIZES
-from palmgate_plugins.matchers.elastic.comparison import HOPELESS_SCORE
+from palmgate_plugins.matchers.elastic.comparison import HOPELESS_SCORE, SETTINGS
 from palmgate_plugins.matchers.elastic.evidence import total
 from support.skins import OWNERS_ABOVE, STRANGERS_BELOW, extractor, features, matcher, scores, view
 from support.textures import levels
@@ -109,9 +109,11 @@ def test_blanks_stripes_noise_and_a_mirror_image_match_nobody_either_way():
     assert scores(fakes[:1], fakes[:1]) <= HOPELESS_SCORE
 
 
-def test_the_score_is_the_finer_maps_mean_evidence_as_far_as_the_coarse_map_backs_it():
-    assert total(np.array([[2, 4], [1, 3], [0, 3]])) == 2 + 1.5
-    assert total(np.array([[0, 1], [9, 9], [9, 9]])) == 2.5 * 0.5
+def test_the_score_is_the_better_of_two_sums_of_the_maps_mean_evidence():
+    weights = SETTINGS[Trait.PALM].weights
+    evidence = np.array([[2, 4], [1, 3], [0, 3]])
+    assert total(evidence, weights) == pytest.approx(0.4 * 3 + 0.8 * (2 + 1.5))
+    assert total(np.array([[0, 1], [9, 9], [9, 9]]), weights) == 9 + 9
 
 
 @pytest.mark.parametrize("trait", Trait)

@@ -1,7 +1,7 @@
 """Elastic matching: the probe is turned and bent onto the reference, and then the fit is weighed.
 
-The stages are `pose` (from `votes`), `bend` (on a `mesh`), `evidence` and `stillness`, which
-`comparison` runs in that order. For a 1:N search, `shortlist` comes first.
+The stages are `pose` (from `votes`), `bend` (on a `mesh`) and `evidence`, which `comparison` runs
+in that order; for grimy skin, again from `near_pose`. For a 1:N search, `shortlist` comes first.
 """
 
 from collections.abc import Sequence
@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from palmgate.plugin import Kind, Options, Plugin, hookimpl
 from palmgate.values import Features, Floats, Trait
-from palmgate_plugins.extractors.creases import CREASES, TRIM
+from palmgate_plugins.extractors.creases import CREASES
 from palmgate_plugins.matchers.elastic.comparison import Comparison
 from palmgate_plugins.matchers.elastic.shortlist import shortlist, sketch
 
@@ -49,7 +49,7 @@ class Elastic:
         nodes, evidence = self._comparison.fit(probe[0], reference[0], pose)
         height, width = coarse.shape
         points = np.column_stack([nodes, rest]).view(np.float32)
-        shares: Floats = 0.5 + points * np.tile([height / width, 1], 2) * (1 - 2 * TRIM)
+        shares: Floats = 0.5 + points * np.tile([height / width, 1], 2) * probe[0]["window"]
         inside = ((shares >= 0) & (shares <= 1)).all(axis=1)
         shown: Floats = shares[inside & (evidence.mean(axis=0) >= SHOWN_EVIDENCE)]
         return shown
@@ -59,4 +59,4 @@ class Elastic:
 def palmgate_plugin() -> Plugin:
     """Register the matcher."""
     summary = "Bends one crease map onto the other and weighs the fit against chance"
-    return Plugin(Kind.MATCHER, "elastic", summary, Elastic, version=2)
+    return Plugin(Kind.MATCHER, "elastic", summary, Elastic, version=3)

@@ -7,6 +7,7 @@ shifts, and the score means much the same on any camera.
 """
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -14,9 +15,6 @@ from palmgate.values import Floats
 from palmgate_plugins.matchers.elastic.mesh import Correlator, Mesh, Nodes
 
 WEIGHED_MAPS = ("coarse", "medium", "fine")
-MOST_PER_COARSE = 2.5
-"""The most that the finer maps may count, as a multiple of the coarse one. The same skin agrees at
-every scale. A pattern that the sensor lays over every hand agrees at the finer ones only."""
 RING_RADII_CELLS = (4, 6)
 """Beyond the ripple that the crease filters leave around a true fit. Alternating between two
 radii also catches patterns that repeat, such as the blocks of a JPEG."""
@@ -43,10 +41,9 @@ class Evidence:
         return lead
 
 
-def total(evidence: Floats) -> float:
-    """The score for the (maps, nodes) evidence.
+def total(evidence: Floats, weights: Sequence[Sequence[float]]) -> float:
+    """The score for the (maps, nodes) evidence: the best of some weighted sums of the maps.
 
     It takes the mean over the nodes, since strangers are alike in a few places at most.
     """
-    coarse, medium, fine = evidence.mean(axis=1)
-    return float(min(medium + fine, MOST_PER_COARSE * coarse))
+    return float((np.array(weights) @ evidence.mean(axis=1)).max())

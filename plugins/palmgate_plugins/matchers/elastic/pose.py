@@ -33,14 +33,21 @@ class Search:
     scales: tuple[float, ...]
 
 
+def turns_and_shifts(
+    degrees: tuple[float, ...], scales: tuple[float, ...], shifts: NDArray[Any]
+) -> list[NDArray[Any]]:
+    """Every combination, as complex turns and their shifts."""
+    turns = np.outer(np.exp(1j * np.radians(degrees)), scales)
+    return [grid.ravel() for grid in np.meshgrid(turns, shifts)]
+
+
 class PoseVote:
     """Finds the best pose of each reference in a probe."""
 
     def __init__(self, size: tuple[int, int], search: Search) -> None:
         width, height = size
-        turns = np.outer(np.exp(1j * np.radians(search.turns_degrees)), search.scales)
         reached = lattice(*(np.arange(-reach, reach + 1) for reach in search.reach_places))
-        turns, shifts = (grid.ravel() for grid in np.meshgrid(turns, reached * PLACE_CELLS))
+        turns, shifts = turns_and_shifts(search.turns_degrees, search.scales, reached * PLACE_CELLS)
         self._poses = np.column_stack([turns, shifts / height]).astype(np.complex64)
 
         middle = complex(width - 1, height - 1) / 2

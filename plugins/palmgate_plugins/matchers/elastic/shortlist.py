@@ -14,6 +14,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from palmgate.values import Arrays, Floats
+from palmgate_plugins.extractors.creases import WASHED
 from palmgate_plugins.matchers.elastic.mesh import lattice
 from palmgate_plugins.matchers.elastic.pose import PoseVote
 
@@ -77,7 +78,10 @@ def shortlist(vote: PoseVote, probe: Arrays, sketches: NDArray[Any]) -> NDArray[
             best = np.sort(np.argpartition(-_likeness(poses, outlines), kept)[:kept])
             rows, outlines = rows[best], outlines[best]
     support, _ = vote.best(coarse, vote.blocks(coarse_maps[rows].reshape(-1, *coarse.shape)))
-    count = np.clip(np.count_nonzero(support >= RIVAL_SUPPORT), FEWEST_ROWS, MOST_ROWS)
+    rivals = np.count_nonzero(support >= RIVAL_SUPPORT)
+    # Under grime the coarse map may favour nobody, and only a full match can tell.
+    lost = not rivals and WASHED["fine"] in probe
+    count = MOST_ROWS if lost else np.clip(rivals, FEWEST_ROWS, MOST_ROWS)
     return rows[np.argsort(-support, kind="stable")[:count]]
 
 

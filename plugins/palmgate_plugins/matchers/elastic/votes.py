@@ -32,11 +32,11 @@ OUTSIDE_VOTES = 12
 """For a block that falls outside the probe, so that crops that overlap in part keep a chance."""
 
 
-def blocks(references: NDArray[Any]) -> Floats:
+def blocks(references: NDArray[Any], side: int = BLOCK_CELLS) -> Floats:
     """A stack of maps cut up, as (blocks row by row, references, cells)."""
     count, height, _ = references.shape
-    split = references.reshape(count, height // BLOCK_CELLS, BLOCK_CELLS, -1, BLOCK_CELLS)
-    return split.transpose(1, 3, 0, 2, 4).astype(np.float32, "C").reshape(-1, count, BLOCK_CELLS**2)
+    split = references.reshape(count, height // side, side, -1, side)
+    return split.transpose(1, 3, 0, 2, 4).astype(np.float32, "C").reshape(-1, count, side**2)
 
 
 def windows(probe: NDArray[Any]) -> Floats:
