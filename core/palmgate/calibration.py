@@ -84,6 +84,11 @@ class Calibration(BaseModel):
         worst: Floats = np.interp(scores, *self._worst_curve)
         return worst - SAFETY_NINES
 
+    @property
+    def lowest_score(self) -> float:
+        """One that every stranger reaches."""
+        return min(curve.scores[0] for curve in self.curves)
+
     @cached_property
     def _worst_curve(self) -> tuple[Floats, Floats]:
         """All the curves as one table. Between its points it errs on the safe side."""

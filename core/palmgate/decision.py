@@ -1,8 +1,9 @@
 """From scores to a decision, at a false-accept rate per attempt."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
+from typing import Self
 
 import numpy as np
 
@@ -12,6 +13,9 @@ from palmgate.values import Floats, Hint
 
 CLEAR_LEAD_NINES = 1.0
 """A search names someone only if the next person is ten times more likely to be chance."""
+SAME_HAND_RATE = 1e-4
+"""How often a stranger's image among an enrolment's may go unnoticed."""
+NEAR_MISS_CHANCE = 0.01
 
 
 class Outcome(StrEnum):
@@ -21,6 +25,7 @@ class Outcome(StrEnum):
     NO_MATCH = "no_match"
     AMBIGUOUS = "ambiguous"
     NOT_READY = "not_ready"
+    NOT_LIVE = "not_live"
     RETRY = "retry"
 
 
@@ -35,10 +40,33 @@ class Decision:
     """The matcher's best raw score."""
     chance: float | None = None
     """How often a stranger's attempt would score as high."""
+    overlaid: bool = False
+    """Whether a likeness was not counted, because it was that of a pattern over both pictures."""
 
     @property
     def accepted(self) -> bool:
         return self.outcome is Outcome.MATCH
+
+    @property
+    def rank(self) -> float:
+        """For choosing the best of several decisions."""
+        return -math.inf if self.score is None else self.score
+
+    @property
+    def remarks(self) -> list[str]:
+        """What an administrator should know of a failure. A person at the door is not told."""
+        missed = self.outcome in (Outcome.NO_MATCH, Outcome.RETRY)
+        nearly = missed and self.chance is not None and self.chance <= NEAR_MISS_CHANCE
+        remarks = {
+            "it nearly matched; if that goes on, enrol the hand again": nearly,
+            "a pattern lies over the pictures, such as dirt on the glass": self.overlaid,
+        }
+        return [remark for remark, holds in remarks.items() if holds]
+
+    def in_doubt(self, doubt: Hint | None) -> Self:
+        """A poor picture that doesn't match can't say that the hand is another's."""
+        unsure = doubt is not None and self.outcome is Outcome.NO_MATCH
+        return replace(self, outcome=Outcome.RETRY, hint=doubt) if unsure else self
 
     def __bool__(self) -> bool:
         """`if gate.verify(...)` must not let everyone in."""

@@ -14,7 +14,8 @@ from palmgate.search import Index, Numbers, Ranking
 from palmgate.store.database import Store
 from palmgate.store.people import People
 from palmgate.store.samples import Samples
-from palmgate.values import Floats
+from palmgate.values import Crop, Floats
+from palmgate.vetting import Vetting
 
 BATCH_SAMPLES = 200
 """Features are loaded in batches, so that a long search needs no more memory than a short one."""
@@ -48,7 +49,7 @@ class Recogniser:
     def verify(self, name: str, probe: Probe, frames: int = 1) -> Decision:
         """Is this one of that person's hands? Someone with no hands enrolled never matches."""
         index = self.samples.index(self._people.named(name).id)
-        return self._decide(self.rank(probe, index), frames)
+        return self._decide(probe, index, frames)
 
     def identify(self, probe: Probe, frames: int = 1, wait: bool = True) -> Decision:
         """Whose hand is this? Without `wait`, nobody's until the gallery is whole."""
@@ -60,21 +61,29 @@ class Recogniser:
                 f"{self._pipeline.name} searches at most {largest:,} samples and {len(index):,} "
                 "are enrolled; verify by name, or use the default matcher"
             )
-        return self._decide(self.rank(probe, index), frames)
+        return self._decide(probe, index, frames)
 
     def rank(self, probe: Probe, index: Index) -> Ranking:
         """The hands of an index, best first; through a shortlist if the index has sketches."""
-        _ = self.rule  # It sets the weights that the scores depend on.
+        return self._rank(probe, index, self._vetting(probe))
 
+    def _vetting(self, probe: Probe) -> Vetting:
+        def crop_of(index: Index, row: int) -> Crop:
+            return self.samples.crop(int(index.samples[row]), int(index.people[row]))
+
+        return Vetting(self.rule, probe, crop_of)
+
+    def _rank(self, probe: Probe, index: Index, vetting: Vetting) -> Ranking:
         def score(crop: int, rows: Numbers) -> Floats:
             batches = np.array_split(rows, range(BATCH_SAMPLES, len(rows), BATCH_SAMPLES))
             references = (self.samples.features(index.only(batch)) for batch in batches)
             probes = [probe.features[crop]]
             return np.concatenate([self._pipeline.score(probes, each)[0] for each in references])
 
-        return index.rank(probe, score, self._pipeline.matcher)
+        return index.rank(probe, vetting.of(score, index), self._pipeline.matcher)
 
-    def _decide(self, ranking: Ranking, frames: int) -> Decision:
+    def _decide(self, probe: Probe, index: Index, frames: int) -> Decision:
+        ranking = self._rank(probe, index, vetting := self._vetting(probe))
         if not len(ranking.scores):
             return Decision(Outcome.NO_MATCH)
         outcome = self.rule.judge(ranking, frames)
@@ -85,4 +94,5 @@ class Recogniser:
                 return Decision(Outcome.NO_MATCH)
             name = person.name
         chance = self.rule.chance(ranking, frames)
-        return Decision(outcome, name, score=float(ranking.scores[0]), chance=chance)
+        overlaid = name is None and vetting.found_overlay
+        return Decision(outcome, name, None, float(ranking.scores[0]), chance, overlaid)

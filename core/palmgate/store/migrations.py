@@ -46,3 +46,8 @@ def people_hands_and_samples(db: Database) -> None:
         ),
     ):
         db.execute(statement)
+
+
+@migrations()
+def frame_sizes(db: Database) -> None:
+    db.execute("ALTER TABLE samples ADD COLUMN frame_size TEXT NOT NULL DEFAULT 'null'")

@@ -47,11 +47,12 @@ class Samples:
         return self._last_id()
 
     def add(self, person: int, hand: int, crop: Crop, features: Features) -> None:
+        place = crop.corners.tolist(), crop.frame_size
         with self._store.transaction():
             self._store.rows(
-                """INSERT INTO samples (hand_id, part, margin, corners, sealed)
-                   VALUES (?, ?, ?, ?, x'')""",
-                [hand, crop.part, crop.margin, json.dumps(crop.corners.tolist())],
+                """INSERT INTO samples (hand_id, part, margin, corners, frame_size, sealed)
+                   VALUES (?, ?, ?, ?, ?, x'')""",
+                [hand, crop.part, crop.margin, *map(json.dumps, place)],
             )
             sample = self._last_id()
             png = cv2.imencode(".png", crop.image)[1].tobytes()
@@ -60,14 +61,17 @@ class Samples:
             self._cache(sample, person, features)
 
     def crop(self, sample: int, person: int) -> Crop:
-        query = "SELECT sealed, part, margin, corners FROM samples WHERE id = ?"
+        query = "SELECT sealed, part, margin, corners, frame_size FROM samples WHERE id = ?"
         rows = self._store.rows(query, [sample])
         if not rows:
             raise StoreError("a sample was removed while it was in use; try again")
-        sealed, part, margin, corners = rows[0]
+        sealed, part, margin, *place = rows[0]
+        corners, size = map(json.loads, place)
         png = np.frombuffer(open_sample(self._vault, sealed, sample, person), np.uint8)
         image = np.asarray(cv2.imdecode(png, cv2.IMREAD_GRAYSCALE))
-        return Crop(image, part, margin, np.array(json.loads(corners), np.float32).reshape(-1, 2))
+        return Crop(
+            image, part, margin, np.array(corners, np.float32).reshape(-1, 2), size and tuple(size)
+        )
 
     def features(self, index: Index) -> list[Features]:
         """From the cache, or derived from the samples if the extractors have changed."""
