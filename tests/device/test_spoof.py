@@ -1,10 +1,10 @@
 """A seeded sample of the attacks and live visits in tests/benchmarks/test_attacks.py."""
 
+import numpy as np
 import pytest
 
 import palmgate
 from palmgate.drawn import DrawnHand, Pose
-from palmgate_plugins.liveness import finger_motion, strokes
 from support.attacks import KINDS, Loot, Visit, attack, live
 from support.attempts import attempt
 from support.victims import victims
@@ -57,19 +57,16 @@ def test_a_live_stranger_does_not_open(door):
     assert not attempt(door, live(DrawnHand(73), 0), "ada").opened
 
 
-def test_the_skin_is_what_stops_a_photo_shown_after_a_live_hand(door, monkeypatch):
-    def visit():
-        photo, own = HANDS["ada"].posed(Pose(0)), DrawnHand(73)
-        moving = [own.posed(Pose(spread)) for spread in (0, 0.3, 0.6, 0.9, 0.6, 0.3, 0)]
-        return Visit([photo, *moving, *[photo] * 6], fps=15)
-
-    assert not attempt(door, visit(), "ada").opened
-    monkeypatch.setattr(finger_motion, "LEAST_LIKENESS", -1)
-    assert attempt(door, visit(), "ada").opened
-
-
-def test_the_poses_between_are_what_stops_two_photos(door, monkeypatch):
-    visit = Visit(Loot.drawn(HANDS["ada"]).photos * 5, fps=10)
+def test_a_photo_shown_before_and_after_a_live_hand_does_not_open(door):
+    photo, own = HANDS["ada"].posed(Pose(0)), DrawnHand(73)
+    moving = [own.posed(Pose(spread)) for spread in 1 - abs(np.linspace(-1, 1, 13))]
+    visit = Visit([*[photo] * 3, *moving, *[photo] * 6], fps=15)
+    assert attempt(door, visit, "ada", checked=False).opened
     assert not attempt(door, visit, "ada").opened
-    monkeypatch.setattr(strokes, "LARGEST_STEP", 2)
-    assert attempt(door, visit, "ada").opened
+
+
+@pytest.mark.parametrize("spreads", [(0, 1), (0, 0.5, 1, 0.5)], ids=["two", "three"])
+def test_a_few_photos_shown_in_turn_do_not_open(door, spreads):
+    visit = Visit([HANDS["ada"].posed(Pose(spread)) for spread in spreads] * 5, fps=10)
+    assert attempt(door, visit, "ada", checked=False).opened
+    assert not attempt(door, visit, "ada").opened

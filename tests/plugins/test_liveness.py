@@ -12,11 +12,14 @@ from palmgate.config import Config
 from palmgate.contracts import Finding
 from palmgate.drawn import DrawnHand, Pose
 from palmgate.plugin import Kind
-from palmgate.values import Hint, grey
+from palmgate.values import Hint, Trait, grey
+from palmgate_plugins.liveness import finger_motion
 from palmgate_plugins.liveness.gaps import Gaps, measure
+from palmgate_plugins.liveness.ladder import rungs
 from palmgate_plugins.liveness.strokes import Stroke, Strokes
+from support import finders
 
-OPENING = [0, 0.2, 0.4, 0.6, 0.8, 1]
+OPENING = [0.1, 0.25, 0.4, 0.55, 0.7, 0.85, 1]
 THERE_AND_BACK = OPENING + OPENING[::-1]
 
 
@@ -44,8 +47,19 @@ def strokes_in(levels):
     strokes = Strokes()
     for number, level in enumerate(levels):
         gaps = np.broadcast_to(level, 3)
-        strokes.add(Gaps(gaps, gaps, np.ones(4)), number / 15)
+        strokes.add(Gaps(gaps, gaps, np.ones(4), 1), number / 15)
     return strokes.made
+
+
+@cache
+def knuckles(spread):
+    frame = DrawnHand(5).posed(Pose(spread), trait=Trait.KNUCKLE)
+    return frame, replace(finders.seen("knuckle", frame), tracked=True)
+
+
+def test_spreading_passes_though_a_fist_is_asked_for():
+    told = findings(map(seen, THERE_AND_BACK))
+    assert list(dict.fromkeys(told)) == [Finding.CLOSE_HAND, Finding.NO_OBJECTION]
 
 
 @pytest.mark.parametrize(
@@ -55,8 +69,8 @@ def strokes_in(levels):
         (OPENING[::-1] + OPENING, [Finding.CLOSE_FINGERS, Finding.OPEN_FINGERS]),
     ],
 )
-def test_the_person_is_led_there_and_back_from_either_end(spreads, prompts):
-    told = findings(map(seen, spreads))
+def test_the_back_of_a_hand_is_led_there_and_back_from_either_end(spreads, prompts):
+    told = findings(map(knuckles, spreads))
     assert list(dict.fromkeys(told)) == [*prompts, Finding.NO_OBJECTION]
 
 
@@ -65,7 +79,7 @@ def test_one_stroke_is_not_enough():
 
 
 def test_someone_who_moved_too_fast_is_asked_to_go_back():
-    told = findings(map(seen, [0] + [1] * 20))
+    told = findings(map(knuckles, [0] + [1] * 20))
     assert (told[1], told[-1]) == (Finding.OPEN_FINGERS, Finding.CLOSE_FINGERS)
 
 
@@ -103,7 +117,7 @@ def test_a_clock_that_runs_backwards_passes_nothing():
 
 
 def test_only_frames_of_the_skin_that_moved_are_vouched_for():
-    told = findings([*map(seen, THERE_AND_BACK), seen(0, seed=6), seen(0)])
+    told = findings([*map(seen, THERE_AND_BACK), seen(0.1, seed=6), seen(0.1)])
     assert [each is Finding.NO_OBJECTION for each in told[-3:]] == [True, False, True]
 
 
@@ -144,3 +158,35 @@ def test_a_stroke_takes_two_gaps():
     levels = np.geomspace(1.1, 1.8, 6)
     assert strokes_in([level, level, 1.1] for level in levels) == {Stroke.OPENING}
     assert not strokes_in([level, 1.1, 1.1] for level in levels)
+
+
+def test_three_photos_of_spreading_do_not_pass():
+    assert not passes(map(seen, [0, 0.6, 1, 0.6] * 6))
+
+
+@pytest.mark.parametrize(("crispness", "poses"), [(1, 5), (0.6, 3)])
+def test_poses_with_faint_edges_are_not_counted(crispness, poses):
+    levels = zip(np.geomspace(1.1, 1.8, 5), [1, crispness, 1, crispness, 1], strict=True)
+    frames = [Gaps(np.full(3, gap), np.full(3, gap), np.ones(4), crisp) for gap, crisp in levels]
+    assert rungs(frames) == poses
+
+
+def test_one_hand_cannot_spread_for_another():
+    moments = [*map(seen, OPENING), *(seen(spread, seed=6) for spread in OPENING[::-1])]
+    assert not passes(moments)
+
+
+def test_only_so_many_frames_are_remembered(monkeypatch):
+    monkeypatch.setattr(finger_motion, "MOST_VOUCHED", 5)
+    check = finger_motion.FingerMotion().begin()
+    for number, spread in enumerate(THERE_AND_BACK * 2):
+        check.observe(*seen(spread), number / 10)
+    assert sorted(check.vouched) == [2.3, 2.4, 2.5, 2.6, 2.7]
+
+
+@pytest.mark.filterwarnings("error")
+@given(st.lists(st.integers(0, 2**32 - 1), min_size=8, max_size=8), st.floats(1, 300))
+def test_wild_landmarks_neither_pass_nor_raise(seeds, error_px):
+    frame, sighting = seen(1)
+    errors = (np.random.default_rng(seed).normal(0, error_px, (21, 2)) for seed in seeds)
+    assert not passes((frame, replace(sighting, landmarks=sighting.landmarks + e)) for e in errors)

@@ -81,7 +81,7 @@ def attack(kind, loot, seed):
     scenes = {
         "moved": lambda: _moved(photos[0], rng),
         "shaken": lambda: _shaken(photos[0], rng),
-        "curled": lambda: _bent(photos[0], _curl(rng), rng),
+        "curled": lambda: _bent(photos[0], curl(rng), rng),
         "folded": lambda: _bent(photos[0], _folds(rng), rng),
         "covered": lambda: _covered(photos[0], rng),
         "flipped": lambda: _flipped(photos, rng),
@@ -141,7 +141,7 @@ def _shaken(photo, rng):
         yield sheets.smeared(frame, np.hypot(*jolt[:2]) * 0.6, np.arctan2(jolt[1], jolt[0]))
 
 
-def _curl(rng):
+def curl(rng):
     """An even curl, or one of the far part alone."""
     start = rng.choice([-np.inf, rng.uniform(-40, 40)])
     return np.clip(np.maximum(ARC_PX, start) / rng.uniform(90, 220), -1.35, 1.35)
@@ -182,7 +182,7 @@ def _covered(photo, rng):
 
 def _flipped(photos, rng):
     """Changes photos by a cut, fade or wipe, tilting and curling to fake the poses between."""
-    style, slopes = rng.integers(3), _curl(rng) * rng.choice([0, 0.6])
+    style, slopes = rng.integers(3), curl(rng) * rng.choice([0, 0.6])
     x, y = np.meshgrid(*(np.linspace(-1, 1, side, dtype=np.float32) for side in SIZE_PX))
     ramp = np.clip(2.2 * x if rng.random() < 0.5 else 1.6 * y + 0.6, -0.99, 0.99)
     holds = _holds(rng, rng.uniform(0, 0.5), 10)

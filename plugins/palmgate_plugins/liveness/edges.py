@@ -24,9 +24,12 @@ _PLACES = np.arange(NEAREST, FURTHEST + 1)
 _TRUST = np.exp(-0.5 * ((_PLACES - USUAL) / USUAL_PLAY) ** 2)
 
 
-def edges(frame: Image, starts: Floats, ends: Floats, sides: Floats) -> tuple[Floats, Floats]:
-    """Where each finger begins and ends across its strip, from -1 to 1; NaN where it isn't seen.
+def edges(
+    frame: Image, starts: Floats, ends: Floats, sides: Floats
+) -> tuple[Floats, Floats, Floats]:
+    """Where each finger begins and ends across its strip, and how steep those two edges are.
 
+    Places run from -1 to 1, and are NaN where no edge is seen.
     A strip runs from start to end and reaches `side` to either side. All are complex pixels.
     """
     axes = np.linspace(starts, ends, STRIP_ROWS, axis=1)
@@ -43,20 +46,20 @@ def edges(frame: Image, starts: Floats, ends: Floats, sides: Floats) -> tuple[Fl
     rows, columns = frame.shape[:2]
     in_view = (axes.real >= 0) & (axes.real < columns) & (axes.imag >= 0) & (axes.imag < rows)
     floors[~in_view.all(axis=1)] = np.inf
-    near, far = (
-        np.array([_edge(*each) for each in zip(slopes[:, STEPS::way], floors, strict=True)])
+    (near, near_slope), (far, far_slope) = (
+        np.array([_edge(*each) for each in zip(slopes[:, STEPS::way], floors, strict=True)]).T
         for way in (-1, 1)
     )
-    return -near / STEPS, far / STEPS
+    return -near / STEPS, far / STEPS, (near_slope + far_slope) / 2
 
 
-def _edge(slope: Floats, floor: float) -> float:
-    """The likeliest crest of the slope, going outwards from the axis."""
+def _edge(slope: Floats, floor: float) -> tuple[float, float]:
+    """The likeliest crest of the slope, going outwards from the axis, and its height."""
     heights = slope[_PLACES]
     crests = (heights >= floor) & (heights >= np.maximum(slope[_PLACES - 1], slope[_PLACES + 1]))
     if not crests.any():
-        return np.nan
+        return np.nan, np.nan
     peak = _PLACES[(crests * heights * _TRUST).argmax()]
     around = np.arange(peak - INSIDE, peak + INSIDE + 1)
     weights = np.clip(slope[around], CREST * slope[peak], slope[peak]) - CREST * slope[peak]
-    return float(around @ weights / weights.sum())
+    return float(around @ weights / weights.sum()), float(slope[peak])

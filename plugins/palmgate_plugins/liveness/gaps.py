@@ -29,6 +29,8 @@ class Gaps:
     """The same by the landmarks alone, taking the fingers' width from the palm's."""
     widths: Floats
     """The four fingers' widths, in pitches."""
+    crispness: float
+    """How steep the fingers' edges are. Blur lowers it, and a fade halves it."""
 
 
 def measure(frame: Image, landmarks: Floats) -> Gaps | None:
@@ -43,11 +45,12 @@ def measure(frame: Image, landmarks: Floats) -> Gaps | None:
         return None
     sides = 1j * (ends - starts) / lengths
     sides *= np.copysign(abs(pitch), (sides / pitch).real)
-    near, far = edges(frame, starts, ends, sides)
+    near, far, steepness = edges(frame, starts, ends, sides)
     widths = np.where(lengths > SHORTEST_STRIP_PITCHES * abs(pitch), far - near, np.nan)
     axes = (starts + ends) / 2
     seen = _apart(axes + sides * (near + far) / 2, sides) / ((widths[1:] + widths[:-1]) / 2)
-    return Gaps(seen, _apart(axes, sides) / USUAL_WIDTH_PITCHES, widths)
+    crispness = float(np.nansum(steepness) / max(1, np.isfinite(steepness).sum()))
+    return Gaps(seen, _apart(axes, sides) / USUAL_WIDTH_PITCHES, widths, crispness)
 
 
 def _apart(middles: Floats, sides: Floats) -> Floats:
