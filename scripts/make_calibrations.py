@@ -15,7 +15,10 @@ from palmgate.evaluation.dataset import load_dataset
 from palmgate.pipeline import Pipeline
 
 SETS = {
-    "palm": ("tongji-roi", "iitd-roi", "polyu-loose-roi", "casia-hand", "polyu-scan", "11k-palm"),
+    "palm": (
+        *("tongji-roi", "iitd-roi", "polyu-loose-roi", "casia-hand", "polyu-scan", "11k-palm"),
+        *("polyu-nir-scan", "casia-vein-hand"),
+    ),
     "knuckle": ("polyu-knuckle-roi", "11k-back"),
 }
 KEYPOINT_SETS = {
@@ -32,15 +35,26 @@ KEYPOINT_RECOGNISERS = [
 ]
 
 
-def surveys(data: Path, names: tuple[str, ...], pairs: dict[Condition, int]) -> list[Survey]:
+Pairs = dict[Condition, int]
+
+
+def surveys(data: Path, names: tuple[str, ...], single: Pairs, stacked: Pairs) -> list[Survey]:
+    """For the stacked curves, each hand's photos are taken as two visits."""
     datasets = [load_dataset(data / name, cropped=name.endswith("-roi")) for name in names]
-    return [Survey(each, *limit) for each in datasets for limit in pairs.items()]
+    plans = [(each, single) for each in datasets] + [(d.in_bursts(), stacked) for d in datasets]
+    return [Survey(each, *limit) for each, limits in plans for limit in limits.items()]
 
 
 def main(data: Path, wanted: list[str]) -> None:
-    default_pairs = dict.fromkeys(Condition, 40_000) | {Condition.CLEAN: 200_000}
+    default_pairs = (
+        dict.fromkeys(Condition, 40_000) | {Condition.CLEAN: 200_000},
+        {Condition.CLEAN: 40_000, Condition.WEBCAM: 40_000},
+    )
     # A pair of keypoint sets costs many times more, so fewer are counted.
-    keypoint_pairs = {Condition.CLEAN: 5000, Condition.BLURRED: 2000, Condition.COMPRESSED: 2000}
+    keypoint_pairs = (
+        {Condition.CLEAN: 5000, Condition.BLURRED: 2000, Condition.COMPRESSED: 2000},
+        {Condition.WEBCAM: 2000},
+    )
     for trait in SETS:
         plans = [(["creases"], "elastic", SETS[trait], default_pairs)]
         plans += [(*each, KEYPOINT_SETS[trait], keypoint_pairs) for each in KEYPOINT_RECOGNISERS]
@@ -51,7 +65,7 @@ def main(data: Path, wanted: list[str]) -> None:
             )
             pipeline = Pipeline(config)
             if not wanted or any(part in pipeline.name for part in wanted):
-                calibration = calibrate(config, surveys(data, names, pairs))
+                calibration = calibrate(config, surveys(data, names, *pairs))
                 for outdated in SHIPPED.glob(f"{pipeline.name.replace(' ', '.')}.*"):
                     outdated.unlink()
                 path = save_calibration(calibration, pipeline, SHIPPED)

@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TypeAlias
 
 import numpy as np
 
@@ -14,13 +15,19 @@ from palmgate.errors import InputError
 from palmgate.evaluation.conditions import Condition
 from palmgate.evaluation.dataset import Dataset, Entry
 from palmgate.evaluation.workers import Progress, Reader, in_batches, no_progress
-from palmgate.pipeline import Pipeline, Probe
+from palmgate.pipeline import Pipeline
 from palmgate.search import Numbers
 from palmgate.values import Features, Floats
 
 FEWEST_PAIRS = 300
 """With fewer pairs of different hands, the tail's slope is a guess."""
+FEW_PAIRS = 10_000
+"""With fewer, the slope is still that of the bulk, so every image is compared with every other."""
 DEFAULT_PAIRS = 100_000
+
+
+_Sample: TypeAlias = tuple[str, str, Features]
+"""A hand, a part and its features."""
 
 
 @dataclass(frozen=True)
@@ -72,25 +79,32 @@ def _score(config: Config, survey: Survey, progress: Progress) -> _Scored | None
     enrolments = _spread(dataset.enrolments)[: math.isqrt(survey.pairs)]
     probes = _spread(dataset.probes)[: survey.pairs // len(enrolments)]
     seen = in_batches(reader, [*enrolments, *probes], f"Reading {source}", progress)
-    sides: dict[bool, list[tuple[str, str, Features]]] = {True: [], False: []}
-    for entry, probe in zip([*enrolments, *probes], seen, strict=True):
-        if isinstance(probe, Probe):
+    sides: dict[bool, list[_Sample]] = {True: [], False: []}
+    for entry, pictures in zip([*enrolments, *probes], seen, strict=True):
+        # Pictures of one visit are much alike, and would count one pair of hands many times.
+        for probe in pictures.probes[:1] if entry.enrolled else pictures.probes[-1:]:
             for crop, features in zip(probe.crops, probe.features, strict=True):
                 sides[entry.enrolled].append((entry.hand, crop.part, features))
     rows, columns = sides[False], sides[True]
-    impostor = np.array([[row[0] != column[0] for column in columns] for row in rows], bool)
-    genuine = np.array([[row[:2] == column[:2] for column in columns] for row in rows], bool)
-    if impostor.sum() < FEWEST_PAIRS:
+    if (pairs := _impostors(rows, columns).sum()) < FEWEST_PAIRS:
         if survey.condition is not Condition.CLEAN:
             return None  # The quality checks refuse images that are spoilt so badly.
         raise InputError(
-            f"{source}: only {impostor.sum()} pairs of usable images of different hands; "
+            f"{source}: only {pairs} pairs of usable images of different hands; "
             f"calibration needs {FEWEST_PAIRS}, so add hands"
             + ("" if dataset.cropped else ", or say --cropped if the images are crops")
         )
+    if pairs < min(FEW_PAIRS, survey.pairs / 4):
+        rows = columns = rows + columns
+    impostor = _impostors(rows, columns)
+    genuine = np.array([[a[:2] == b[:2] and a is not b for b in columns] for a in rows], bool)
     scorer = _Scorer(reader, [column[2] for column in columns])
     scores = in_batches(scorer, [row[2] for row in rows], f"Matching {source}", progress)
     return _Scored(source, np.array(scores), genuine, impostor)
+
+
+def _impostors(rows: list[_Sample], columns: list[_Sample]) -> Numbers:
+    return np.array([[row[0] != column[0] for column in columns] for row in rows], bool)
 
 
 def _spread(entries: Sequence[Entry]) -> list[Entry]:
