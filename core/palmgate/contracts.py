@@ -33,6 +33,15 @@ class Capture(Protocol):
         """Let go of the source. Safe to call at any time."""
 
 
+@runtime_checkable
+class KeepsTime(Protocol):
+    """A source with a clock of its own, as a recording has."""
+
+    @property
+    def seconds(self) -> float:
+        """When the frame that was last read was taken. It only ever rises."""
+
+
 class RoiFinder(Protocol):
     """Finds the hand in a frame and cuts its regions of interest."""
 

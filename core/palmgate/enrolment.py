@@ -2,18 +2,20 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from itertools import combinations
+from itertools import product
 
 import numpy as np
 
-from palmgate.decision import Rule
+from palmgate.decision import SAME_HAND_RATE, Rule
 from palmgate.errors import EnrolmentError
 from palmgate.pipeline import Pipeline, Probe
 from palmgate.recogniser import Recogniser
-from palmgate.search import Index
+from palmgate.search import Index, Numbers
 from palmgate.store.database import Store
 from palmgate.store.people import People, Person
-from palmgate.values import Hint
+from palmgate.values import Floats, Hint
+from palmgate.vetting import Vetting
+from palmgate.visit import merged, with_stack
 
 MAX_IMAGES = 50
 """In one enrolment."""
@@ -21,8 +23,6 @@ MAX_HANDS = 10
 """For one person and trait: a close-up reader takes each finger as a hand."""
 MAX_SAMPLES = 400
 """For one person and trait."""
-SAME_HAND_RATE = 1e-4
-"""How often a stranger's image among an enrolment's may go unnoticed."""
 
 
 @dataclass(frozen=True)
@@ -52,9 +52,9 @@ class Enroller:
         self, name: str, probes: Sequence[Probe], then: Callable[[Enrolment], None] | None = None
     ) -> Enrolment:
         """Check and store. What `then` writes is part of the same transaction."""
-        check_image_count(len(probes))
         if not self.one_hand(probes):
             raise EnrolmentError("the images are not all of one hand; enrol each hand by itself")
+        probes = with_stack(self._pipeline, probes)
         self._recogniser.gallery.whole()  # The slow part, if any, happens before the write lock.
         with self._store.transaction():
             person = self._people.ensure(name)
@@ -78,15 +78,34 @@ class Enroller:
             return enrolment
 
     def one_hand(self, probes: Sequence[Probe]) -> bool:
-        """Whether a chain of matching pairs links all the probes."""
+        """Whether a chain of matches links all the probes, directly or by way of their stacks."""
+        if not probes:
+            raise EnrolmentError("there is nothing to enrol")
+        groups = [[probe] for probe in probes]
+        for stacking in (False, True):
+            groups = self._linked(groups, stacking, len(probes) - 1)
+        return len(groups) == 1
+
+    def _linked(self, groups: list[list[Probe]], stacking: bool, links: int) -> list[list[Probe]]:
+        """Each group takes in the others that match it, for as long as it grows."""
+        linked = []
+        while groups:
+            group, *groups = sorted(groups, key=len, reverse=True)
+            newcomers = group
+            while newcomers and groups:
+                stack = merged(self._pipeline, group) if stacking else None
+                known = ([stack] if stack else []) if stacking else newcomers
+                joining = [each for each in groups if self._any_match(known, each, links)]
+                groups = [each for each in groups if each not in joining]
+                newcomers = [probe for each in joining for probe in each]
+                group = group + newcomers
+            linked.append(group)
+        return linked
+
+    def _any_match(self, these: list[Probe], those: list[Probe], links: int) -> bool:
         rule = self._same_hand_rule  # First, since it sets the weights that the scores depend on.
-        groups = list(range(len(probes)))
-        for first, second in combinations(range(len(probes)), 2):
-            if groups[first] != groups[second]:
-                score = self._likeness(probes[first], probes[second])
-                if rule.accepts(np.array([score]), len(probes) - 1)[0]:
-                    groups = [groups[first] if each == groups[second] else each for each in groups]
-        return len(set(groups)) <= 1
+        scores = (self._likeness(one, other) for one, other in product(these, those))
+        return any(rule.accepts(np.array([score]), links)[0] for score in scores)
 
     @property
     def _same_hand_rule(self) -> Rule:
@@ -95,12 +114,14 @@ class Enroller:
     def _likeness(self, first: Probe, second: Probe) -> float:
         parts = np.array([crop.part for crop in second.crops])
         zeros = np.zeros(len(parts), int)
-        ranking = Index(zeros, zeros, zeros, parts).rank(
-            first,
-            lambda crop, rows: self._pipeline.score(
-                [first.features[crop]], [second.features[row] for row in rows]
-            )[0],
-        )
+        index = Index(np.arange(len(parts)), zeros, zeros, parts)
+
+        def score(crop: int, rows: Numbers) -> Floats:
+            references = [second.features[row] for row in rows]
+            return self._pipeline.score([first.features[crop]], references).ravel()
+
+        vetting = Vetting(self._recogniser.rule, first, lambda _, row: second.crops[row])
+        ranking = index.rank(first, vetting.of(score, index))
         return float(ranking.scores[0]) if len(ranking.scores) else np.nan
 
     def _refuse_duplicate(self, person: Person, probes: Sequence[Probe]) -> None:

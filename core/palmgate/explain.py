@@ -9,11 +9,11 @@ import PIL.Image
 from PIL.PngImagePlugin import PngInfo
 
 from palmgate.contracts import Explains
-from palmgate.decision import Decision
 from palmgate.errors import InputError
 from palmgate.files import write_private
 from palmgate.gate import Gate
 from palmgate.pipeline import Probe
+from palmgate.playback import Answer
 from palmgate.values import CORE_SIZE_PX, Crop, Floats, Hint, Image, Trait, resized
 
 PANEL_HEIGHT_PX = 420
@@ -25,9 +25,12 @@ _TITLE_WITHIN_BYTES = 100
 _INK, _PAPER, _MARK, _JOINT = (40, 40, 40), (250, 250, 250), (90, 200, 30), (0, 170, 255)
 
 
-def explain(gate: Gate, name: str, frame: Image, seen: Probe | Hint, decision: Decision) -> Image:
+def explain(gate: Gate, name: str, answer: Answer) -> Image:
     """The frame beside the probe's crop and the person's sample that is most like it."""
-    panels = [_frame_panel(frame, seen)]
+    seen, decision = answer.picture, answer.decision
+    if answer.frame is None:
+        raise InputError("there is no frame to draw")
+    panels = [_frame_panel(answer.frame.image, seen)]
     if isinstance(seen, Hint):
         return _joined([_captioned(panels[0], seen.advice)])
     verdict = decision.outcome.replace("_", " ").capitalize()

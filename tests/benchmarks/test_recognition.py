@@ -7,6 +7,7 @@ drawn crops; the frames are real.
 import os
 import subprocess
 import sys
+from functools import partial
 from itertools import cycle, islice
 from statistics import median
 from time import perf_counter
@@ -21,9 +22,11 @@ import palmgate
 from palmgate.drawn import DrawnHand
 from palmgate.images import read_frame
 from palmgate.plugin import Kind
-from palmgate.values import Sighting
+from palmgate.values import Frame, Sighting
+from palmgate.visit import Visit
 from palmgate_plugins.roi import models
 from support import EXAMPLES, real_hands, real_set
+from support.clips import clips
 from support.crowd import crowd, crowd_crop
 from support.shots import run_palmgate
 
@@ -146,23 +149,28 @@ def test_verify_as_a_process(gallery, probes, show):
     show(f"`palmgate verify`, {size:,} hands", milliseconds(verify, probes, 7))
 
 
-def test_tracked_frame(gate, show):
-    """As the door works: a first frame is found and matched, a tracked one followed and watched."""
-    hand, finder = DrawnHand(0), gate.pipeline.finder
-    gate.enroll("ada", [hand.photo(shot) for shot in range(3)])
-    frames = list(islice(hand.film(), 100))
-    show("First frame, finding alone", milliseconds(finder.find, frames))
-    show("First frame at the door", milliseconds(lambda frame: gate.verify("ada", frame), frames))
-    check, seen = gate.config.choice(Kind.LIVENESS).create().begin(), [finder.find(frames[0])]
-
-    def follow(frame):
-        seen.append(finder.find(frame, seen[-1]))
-        check.observe(frame, seen[-1], len(seen) / 15)
-
-    show("Tracked frame at the door", milliseconds(follow, frames[1:], 99))
-    assert all(each.tracked for each in seen[1:])
-    pairs = list(zip(frames[1:], seen, strict=False))
-    show("Tracked frame, finding alone", milliseconds(lambda pair: finder.find(*pair), pairs))
+@pytest.mark.parametrize("film", ["drawn", "real"])
+def test_tracked_frame(gate, show, film):
+    """A first frame is found and matched; a tracked one is followed, stacked and watched."""
+    if film == "drawn":
+        films = [list(islice(DrawnHand(0).film(), 100))]
+    else:
+        films = [each.at_door[::2] for each in clips("opens")]
+    firsts = [frame for frames in films for frame in frames[::5]]
+    gate.enroll("ada", [DrawnHand(0).photo(shot) for shot in range(3)])
+    show(f"First frame at the door, {film}", milliseconds(partial(gate.verify, "ada"), firsts))
+    stages = []
+    for frames in films:
+        visit, check = Visit(gate.pipeline), gate.config.choice(Kind.LIVENESS).create().begin()
+        for number, image in enumerate(frames):
+            started = perf_counter()
+            seen = visit.see(Frame(image, number / 15))
+            check.observe(image, seen, number / 15)
+            if isinstance(seen, Sighting) and seen.tracked and visit.hint is None:
+                stages.append([perf_counter() - started, *visit.seconds.values()])
+    for name, taken in zip(("in all", "finding", "stacking"), np.transpose(stages), strict=True):
+        show(f"Tracked frame of an open hand, {film}, {name}", 1000 * median(taken))
+    show(f"Tracked frame of an open hand, {film}, mean", 1000 * np.mean(stages, axis=0)[0])
 
 
 def test_the_papers_method_one_to_one(tmp_path, hands, probes, show):

@@ -16,7 +16,9 @@ from palmgate.evaluation.dataset import load_dataset
 from palmgate.evaluation.report import write_report
 from palmgate.evaluation.scoring import evaluate
 from palmgate.evaluation.summary import summarise, write_scores
+from palmgate.values import Frame
 from support import EXAMPLES
+from support.finders import finder
 from support.shots import photo
 
 
@@ -88,9 +90,9 @@ def test_weights_are_shares_of_the_recognition_rates():
 
 @pytest.mark.parametrize("condition", list(Condition)[1:])
 def test_every_condition_changes_the_image_repeatably(condition):
-    spoilt = condition.apply(photo(0))
-    assert spoilt.dtype == np.uint8 and not np.array_equal(spoilt, photo(0))
-    assert np.array_equal(spoilt, condition.apply(photo(0)))
+    (spoilt,), (again,) = (condition.spoil([Frame(photo(0))], False, finder("palm")) for _ in "12")
+    assert spoilt.image.dtype == np.uint8 and not np.array_equal(spoilt.image, photo(0))
+    assert np.array_equal(spoilt.image, again.image)
 
 
 def test_ctrl_c_stops_the_workers_without_their_tracebacks(tmp_path):

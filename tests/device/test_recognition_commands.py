@@ -3,12 +3,13 @@ import os
 import shutil
 import subprocess
 import sys
+from itertools import islice
 
 import cv2
 import pytest
 
-from palmgate.drawn import empty_scene
-from support.shots import run_palmgate
+from palmgate.drawn import DrawnHand, empty_scene
+from support.shots import run_palmgate, write_video
 
 NAME = "Zoë [b]O'Neil\x1b[2J"
 
@@ -18,6 +19,8 @@ def run(tmp_path_factory, drawn_set):
     folder = tmp_path_factory.mktemp("site")
     (folder / "hands").symlink_to(drawn_set)
     (folder / "bad.jpg").write_text("not an image")
+    (folder / "bad.mp4").write_text("not a video")
+    write_video(folder / "moving.mp4", list(islice(DrawnHand(0).film(1, 10), 40)))
     cv2.imwrite(str(folder / "empty.png"), empty_scene())
 
     def run(*arguments):
@@ -40,6 +43,9 @@ def test_enroll_skips_an_unusable_image_with_a_hint(run):
         (["verify", NAME, "hands/drawn-01/2.jpg"], 1),
         (["verify", NAME, "empty.png"], 3),
         (["verify", NAME, "bad.jpg"], 2),
+        (["verify", NAME, "bad.mp4"], 2),
+        (["verify", NAME, "moving.mp4", "--live"], 0),
+        (["identify", "hands/drawn-00/2.jpg", "--live"], 1),
         (["verify", "nobody", "hands/drawn-00/2.jpg"], 2),
         (["identify", "hands/drawn-00/2.jpg"], 0),
         (["identify", "hands/drawn-01/2.jpg"], 1),

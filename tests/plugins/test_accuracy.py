@@ -10,7 +10,7 @@ from palmgate.evaluation.dataset import load_dataset
 from palmgate.evaluation.scoring import evaluate
 from palmgate.evaluation.summary import summarise
 from palmgate.images import read_frame
-from palmgate.pipeline import Probe
+from palmgate.pipeline import Pipeline, Probe
 from palmgate.values import grey
 from support import EXAMPLES, real_hands, real_set
 
@@ -30,6 +30,8 @@ def figures(name, hands, config=None, condition=Condition.CLEAN):
         ("casia-hand", 15, None, 0.015),
         ("polyu-scan", 15, None, 0.025),
         ("11k-palm", 15, None, 0.05),
+        ("polyu-nir-scan", 10, None, 0),
+        ("casia-vein-hand", 10, None, 0.04),
         ("polyu-knuckle-roi", 15, "knuckle.toml", 0.025),
     ],
 )
@@ -49,14 +51,15 @@ def test_a_poor_camera_lets_no_stranger_in(condition):
 def test_patterns_an_average_and_the_other_hand_match_nobody(gate):
     hands = real_hands("iitd-roi", 40)
     images = {name: [read_frame(path) for path in hand["enroll"]] for name, hand in hands.items()}
+    look = Pipeline(gate.config, cropped=True).look
     for name, own in images.items():
-        gate.enroll(name, gate.pipeline.look_cropped(own[0]))
+        gate.enroll(name, look(own[0]))
     y, x = np.indices((150, 150))
     fakes = [np.full((150, 150), 128), np.random.default_rng(0).normal(128, 30, (150, 150))]
     fakes += [128 + 40 * np.sin((x * a + y * b) / c) for a, b in np.ndindex(3, 3) for c in (2, 4)]
     fakes += [np.mean([own[1] for name, own in images.items() if side in name], 0) for side in "lr"]
     fakes += [cv2.flip(own[1], 1) for own in images.values()]
-    seen = [gate.pipeline.look_cropped(np.clip(fake, 0, 255).astype(np.uint8)) for fake in fakes]
+    seen = [look(np.clip(fake, 0, 255).astype(np.uint8)) for fake in fakes]
     probes = [each for each in seen if isinstance(each, Probe)]
     assert len(probes) > len(images)
     for probe in probes:

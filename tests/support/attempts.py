@@ -1,14 +1,14 @@
-"""Plays a visit through the door's own confirmation of a hand."""
+"""Plays a visit through the door's own attempt."""
 
 from dataclasses import dataclass
 
+from palmgate.attempt import Attempt, identifier, verifier
 from palmgate.plugin import Kind
-from palmgate.values import Sighting
-from palmgate_device.door.confirmation import Confirmation, Verdict, identifier, verifier
+from palmgate.values import Frame, Sighting
 
 
 @dataclass(frozen=True)
-class Attempt:
+class Result:
     opened: bool
     seconds: float
     """From the first frame that matched to the last one played."""
@@ -21,14 +21,14 @@ def attempt(gate, visit, name=None, checked=True):
     gate.recogniser.gallery.whole()
     match = verifier(gate.recogniser, name) if name else identifier(gate.recogniser)
     liveness = gate.config.choice(Kind.LIVENESS).create() if checked else None
-    confirmation = Confirmation(gate.pipeline, match, liveness)
+    trial = Attempt(gate.pipeline, match, liveness)
     since_match, tracked = [], []
-    for frame, seconds in visit:
-        reading = confirmation.observe(frame, seconds)
+    for image, seconds in visit:
+        reading = trial.observe(Frame(image, seconds))
         tracked.append(isinstance(reading.seen, Sighting) and reading.seen.tracked)
-        if reading.person:
+        if reading.matched:
             since_match.append(seconds)
-        if reading.verdict is not Verdict.PENDING:
+        if reading.final:
             break
     taken = since_match[-1] - since_match[0] if since_match else 0
-    return Attempt(reading.verdict is Verdict.CONFIRMED, taken, sum(tracked) / len(tracked))
+    return Result(reading.decision.accepted, taken, sum(tracked) / len(tracked))

@@ -13,6 +13,7 @@ from pathlib import Path
 from gpiozero.pins.mock import MockFactory, MockPin
 
 from palmgate_device.control import Control, NotRunningError
+from support.door import logged
 from support.waiting import PATIENCE_S, eventually
 
 LOCK_PIN, EXIT_PIN = 17, 27
@@ -92,6 +93,18 @@ class Running:
         tasks = Path(f"/proc/{self.process.pid}/task")
         children = (pid for path in tasks.glob("*/children") for pid in path.read_text().split())
         return [self.process.pid, *map(int, children)]
+
+
+def answer(terminal, data, code):
+    def attempts():
+        return [entry for entry in logged(data) if entry[0] in ("granted", "refused")]
+
+    before = len(attempts())
+    terminal.until(lambda status: status.camera == "ready")
+    terminal.control.press(f"{code}#")
+    (entry,) = eventually(lambda: attempts()[before:])
+    terminal.until(lambda status: not status.unlocked)
+    return entry
 
 
 class _TellingPin(MockPin):

@@ -5,6 +5,8 @@ import subprocess
 import sys
 from functools import cache
 
+import cv2
+
 from palmgate.drawn import DrawnHand
 from palmgate.values import Trait
 
@@ -18,6 +20,15 @@ def photo(seed, shot=0, left=False, trait=Trait.PALM):
 
 def photos(seed, count=2, **options):
     return [photo(seed, shot, **options) for shot in range(count)]
+
+
+def write_video(path, frames, fps=10):
+    codec = cv2.VideoWriter_fourcc(*"mp4v")
+    video = cv2.VideoWriter(str(path), cv2.CAP_FFMPEG, codec, fps, frames[0].shape[1::-1])
+    for frame in frames:
+        video.write(frame)
+    video.release()
+    return path
 
 
 def run_palmgate(*arguments, cwd=None, **environment):

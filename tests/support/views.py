@@ -6,8 +6,10 @@ Each change returns the new frame, and the 2x3 map from the old one to it.
 import cv2
 import numpy as np
 
+from palmgate.evaluation.conditions import WEBCAM_SCALE, Condition
+from palmgate.values import Frame
 from support.clutter import cut_out
-from support.finders import box, moved, rescaled
+from support.finders import box, finder, moved, rescaled
 
 STILL = np.eye(2, 3)
 
@@ -46,18 +48,17 @@ OTHER_SCANNERS = {
 """Changes to a grey frame."""
 
 
+def _spoilt(condition, image):
+    (frame,) = condition.spoil([Frame(image)], False, finder("palm-valleys"))
+    return frame.image
+
+
 def through_a_poor_camera(frame):
-    small, move = rescaled(frame, 0.55)
-    smoothed = cv2.bilateralFilter(_noisy(cv2.GaussianBlur(0.6 * small, (0, 0), 1), 4), 7, 12, 3)
-    jpeg = cv2.imencode(".jpg", smoothed, [cv2.IMWRITE_JPEG_QUALITY, 60])[1]
-    return cv2.imdecode(jpeg, cv2.IMREAD_UNCHANGED), move
+    return _spoilt(Condition.WEBCAM, frame), WEBCAM_SCALE * STILL
 
 
 def grimy(frame):
-    """A grey frame under blotches that are up to 20% darker."""
-    noise = np.random.default_rng(frame.sum()).normal(size=frame.shape)
-    blotches = cv2.GaussianBlur(noise, (0, 0), 5)
-    return _levels(frame * (1 - 0.2 * np.clip(blotches / blotches.std(), 0, 1))), STILL
+    return _spoilt(Condition.DIRTY, frame), STILL
 
 
 def backlit(frame, light=0.1, mask=None):

@@ -1,10 +1,11 @@
-"""A labelled set of images: a folder with an index.csv, or with one sub-folder for each hand."""
+"""A labelled set of visits: a folder with an index.csv, or with one sub-folder for each hand."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from palmgate.errors import InputError
 from palmgate.images import images_in
+from palmgate.recording import VIDEO_SUFFIXES, Recording
 from palmgate.tables import MAX_TABLE_BYTES, read_table
 
 INDEX_FILE = "index.csv"
@@ -13,13 +14,18 @@ _ENROLLED_BY_ROLE = {"enroll": True, "enrol": True, "probe": False}
 
 @dataclass(frozen=True)
 class Entry:
-    """One image. `label` is its path as the index gives it."""
+    """One visit. `label` is its path as the index gives it."""
 
     label: str
-    path: Path
+    path: Path | tuple[Path, ...]
+    """An image, a video or a folder of frames; or the frames one by one."""
     hand: str
     person: str
     enrolled: bool
+
+    def recording(self) -> Recording:
+        path = self.path
+        return Recording.of_images(path) if isinstance(path, tuple) else Recording.of(path)
 
 
 @dataclass(frozen=True)
@@ -34,6 +40,19 @@ class Dataset:
     def hands(self) -> list[str]:
         """The enrolled hands, in the order of the index."""
         return list(dict.fromkeys(entry.hand for entry in self.enrolments))
+
+    def in_bursts(self) -> "Dataset":
+        """The first half of each hand's photos as one visit to enrol, and the rest as a probe."""
+        photos: dict[str, list[Entry]] = {}
+        for entry in (*self.enrolments, *self.probes):
+            photos.setdefault(entry.hand, []).append(entry)
+        enrolments, probes = [], []
+        for own in photos.values():
+            paths = tuple(entry.path for entry in own if isinstance(entry.path, Path))
+            if half := len(paths) // 2:
+                enrolments.append(replace(own[0], path=paths[:half], enrolled=True))
+                probes.append(replace(own[half], path=paths[half:], enrolled=False))
+        return Dataset(f"{self.name} in bursts", self.cropped, tuple(enrolments), tuple(probes))
 
 
 def load_dataset(folder: Path, cropped: bool = False, hands: int | None = None) -> Dataset:
@@ -73,8 +92,8 @@ def _from_index(index: Path) -> list[Entry]:
             raise InputError(f"{where}: the hand is empty")
         if (spelt := spellings.setdefault(hand.casefold(), hand)) != hand:
             raise InputError(f"{where}: is the hand {hand!r} also {spelt!r}? Spell it one way")
-        if not path.is_file():
-            raise InputError(f"{where}: there is no file {label!r}")
+        if not path.exists():
+            raise InputError(f"{where}: there is no file or folder {label!r}")
         if path in entries:
             raise InputError(f"{where}: {label!r} is listed twice")
         person = row.cells.get("person") or hand
@@ -83,13 +102,24 @@ def _from_index(index: Path) -> list[Entry]:
 
 
 def _from_folders(folder: Path) -> list[Entry]:
-    """The first half of each hand's images, by name, are enrolled, and the rest are probes."""
+    """The first half of each hand's visits, by name, are enrolled, and the rest are probes."""
     entries = []
     for hand in sorted(folder.iterdir()):
         if hand.is_dir() and not hand.name.startswith("."):
-            images = images_in(hand)
+            images = _visits_in(hand)
             entries += [
                 Entry(f"{hand.name}/{path.name}", path, hand.name, hand.name, 2 * n < len(images))
                 for n, path in enumerate(images)
             ]
     return entries
+
+
+def _visits_in(hand: Path) -> list[Path]:
+    """Its images, its videos, and its sub-folders of frames."""
+    others = (
+        path
+        for path in hand.iterdir()
+        if not path.name.startswith(".")
+        and (images_in(path) if path.is_dir() else path.suffix.lower() in VIDEO_SUFFIXES)
+    )
+    return sorted([*images_in(hand), *others])

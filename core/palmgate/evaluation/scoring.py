@@ -1,6 +1,6 @@
 """Score every probe of a data set against every hand, as `verify` and `identify` would."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from time import perf_counter
@@ -13,20 +13,22 @@ from palmgate.contracts import Shortlists
 from palmgate.decision import Outcome, Rule
 from palmgate.evaluation.conditions import Condition
 from palmgate.evaluation.dataset import Dataset, Entry
-from palmgate.evaluation.workers import Progress, Reader, in_batches, no_progress
+from palmgate.evaluation.workers import Pictures, Progress, Reader, in_batches, no_progress
 from palmgate.pipeline import Pipeline, Probe
-from palmgate.search import Index, Numbers
-from palmgate.values import Features, Floats, Hint
+from palmgate.search import Index, Numbers, ScoreRows
+from palmgate.values import Crop, Features, Floats, Hint
+from palmgate.vetting import Vetting
+from palmgate.visit import with_stack
 
 NOBODY = -1
 
 
 @dataclass(frozen=True, eq=False)
 class Trial:
-    """What became of one probe."""
+    """What became of one visit."""
 
     scores: Floats
-    """Against each hand; NaN where either side was refused."""
+    """Of its best picture against each hand; NaN where either side was refused."""
     hint: Hint | None = None
     named: int = NOBODY
     """The hand that a 1:N search names."""
@@ -34,6 +36,7 @@ class Trial:
     """The same, with the probe's own hand taken out of the gallery."""
     shortlisted: bool = False
     seconds: Mapping[str, float] = field(default_factory=dict)
+    tries: int = 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,7 +70,8 @@ class Evaluation:
     def accepted(self) -> Numbers:
         """A set-up without a calibration accepts nothing."""
         scores = self.scores
-        return self.rule.accepts(scores, self.samples) if self.rule else np.zeros_like(scores, bool)
+        comparisons = np.outer([trial.tries for trial in self.trials], self.samples)
+        return self.rule.accepts(scores, comparisons) if self.rule else np.zeros_like(scores, bool)
 
 
 def evaluate(
@@ -83,23 +87,25 @@ def evaluate(
     reader = Reader(config, dataset.cropped, condition, calibration.weights if calibration else ())
     seen = in_batches(reader, dataset.enrolments, "Enrolling", progress)
     numbers = {hand: number for number, hand in enumerate(dataset.hands)}
+    enrolled: dict[str, list[Probe]] = {hand: [] for hand in numbers}
+    for entry, pictures in zip(dataset.enrolments, seen, strict=True):
+        enrolled[entry.hand] += pictures.probes
     samples = [
-        (numbers[entry.hand], crop.part, features)
-        for entry, probe in zip(dataset.enrolments, seen, strict=True)
-        if isinstance(probe, Probe)
+        (numbers[hand], crop, features)
+        for hand, probes in enrolled.items()
+        for probe in with_stack(reader.pipeline, probes)
         for crop, features in zip(probe.crops, probe.features, strict=True)
     ]
     hands = np.array([sample[0] for sample in samples], np.int64)
-    parts = np.array([sample[1] for sample in samples], np.str_)
+    parts = np.array([sample[1].part for sample in samples], np.str_)
     references = [sample[2] for sample in samples]
     matcher, sketches = reader.pipeline.matcher, None
     if isinstance(matcher, Shortlists) and references:
         sketches = np.stack([matcher.sketch(features) for features in references])
     index = Index(np.arange(len(samples)), hands, hands, parts, sketches)
-    trials = in_batches(
-        _Trier(reader, rule, numbers, index, references), dataset.probes, "Matching", progress
-    )
-    hints = [each for each in seen if isinstance(each, Hint)]
+    trier = _Trier(reader, rule, numbers, index, references, [sample[1] for sample in samples])
+    trials = in_batches(trier, dataset.probes, "Matching", progress)
+    hints = [each.hint for each in seen if each.hint]
     return Evaluation(
         dataset, reader, rule, np.bincount(hands, minlength=len(numbers)), hints, trials
     )
@@ -112,17 +118,16 @@ class _Trier:
     hands: Mapping[str, int]
     index: Index
     references: Sequence[Features]
+    crops: Sequence[Crop]
 
     def __call__(self, entries: Sequence[Entry]) -> list[Trial]:
         seen = self.reader(entries)
-        probes = [each for each in seen if isinstance(each, Probe)]
+        probes = [probe for each in seen for probe in each.probes]
         started = perf_counter()
         tables = iter(self._sample_scores(probes))
         match_seconds = (perf_counter() - started) / max(1, len(probes) * len(self.hands))
         return [
-            self._trial(each, self.hands.get(entry.hand, NOBODY), next(tables), match_seconds)
-            if isinstance(each, Probe)
-            else Trial(np.full(len(self.hands), np.nan), each)
+            self._trial(each, self.hands.get(entry.hand, NOBODY), tables, match_seconds)
             for entry, each in zip(entries, seen, strict=True)
         ]
 
@@ -144,18 +149,38 @@ class _Trier:
                     line[rows] = values
         return tables
 
-    def _trial(self, probe: Probe, own: int, table: Floats, match_seconds: float) -> Trial:
-        ranking = self.index.rank(probe, lambda crop, rows: table[crop, rows])
-        scores = np.full(len(self.hands), np.nan)
-        scores[ranking.hands] = ranking.scores
-        named, shortlist = self._search(probe, self.index, table)
-        stranger, _ = self._search(probe, self.index.only(self.index.hands != own), table)
-        seconds = {**probe.seconds, "match": match_seconds}
-        return Trial(scores, None, named, stranger, own in shortlist, seconds)
-
-    def _search(self, probe: Probe, index: Index, table: Floats) -> tuple[int, Numbers]:
+    def _trial(
+        self, pictures: Pictures, own: int, tables: Iterator[Floats], match_seconds: float
+    ) -> Trial:
         """The door's own search; a pair's score is the same in any batch, so it is looked up."""
-        matcher = self.reader.pipeline.matcher
-        ranking = index.rank(probe, lambda crop, rows: table[crop, index.samples[rows]], matcher)
-        found = self.rule is not None and self.rule.judge(ranking) is Outcome.MATCH
-        return int(ranking.hands[0]) if found else NOBODY, ranking.hands
+        scores, shortlisted = np.full(len(self.hands), np.nan), False
+        if not pictures.probes:
+            return Trial(scores, pictures.hint)
+        galleries = self.index, self.index.only(self.index.hands != own)
+        named = [NOBODY, NOBODY]
+        for probe in pictures.probes:
+            scoring = self._scoring(probe, next(tables))
+            ranking = self.index.rank(probe, scoring(self.index))
+            scores[ranking.hands] = np.fmax(scores[ranking.hands], ranking.scores)
+            for number, index in enumerate(galleries):
+                ranking = index.rank(probe, scoring(index), self.reader.pipeline.matcher)
+                shortlisted |= own in ranking.hands
+                found = self.rule and self.rule.judge(ranking, pictures.tries) is Outcome.MATCH
+                if found and named[number] == NOBODY:
+                    named[number] = int(ranking.hands[0])
+        seconds = {**pictures.probes[0].seconds, "match": match_seconds}
+        return Trial(scores, None, named[0], named[1], shortlisted, seconds, pictures.tries)
+
+    def _scoring(self, probe: Probe, table: Floats) -> Callable[[Index], ScoreRows]:
+        vetting = self.rule and Vetting(
+            self.rule, probe, lambda index, row: self.crops[index.samples[row]]
+        )
+
+        def scoring(index: Index) -> ScoreRows:
+            def score(crop: int, rows: Numbers) -> Floats:
+                looked_up: Floats = table[crop, index.samples[rows]]
+                return looked_up
+
+            return vetting.of(score, index) if vetting else score
+
+        return scoring

@@ -6,7 +6,7 @@ import signal
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, TypeAlias, TypeVar
 
@@ -14,11 +14,13 @@ import cv2
 from threadpoolctl import threadpool_limits
 
 from palmgate.config import Config
+from palmgate.decision import Decision, Outcome
 from palmgate.evaluation.conditions import Condition
 from palmgate.evaluation.dataset import Entry
-from palmgate.images import read_frame
 from palmgate.pipeline import Pipeline, Probe
+from palmgate.playback import play, tries_of
 from palmgate.values import Hint
+from palmgate.visit import samples_of
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -34,9 +36,20 @@ def no_progress(stage: str, done: int, total: int) -> None:
     """Report nothing."""
 
 
+@dataclass(frozen=True, eq=False)
+class Pictures:
+    """What one visit gave: the samples to enrol, or all the probes that an attempt would try."""
+
+    probes: list[Probe]
+    hint: Hint | None = None
+    """Why there are none."""
+    tries: int = 1
+    """The most that the attempt could have put forward."""
+
+
 @dataclass(frozen=True)
 class Reader:
-    """Takes a data set's images to probes. It can be sent to another process."""
+    """Takes a data set's visits to pictures. It can be sent to another process."""
 
     config: Config
     cropped: bool
@@ -45,16 +58,31 @@ class Reader:
 
     @cached_property
     def pipeline(self) -> Pipeline:
-        pipeline = Pipeline(self.config)
+        pipeline = Pipeline(self.config, self.cropped)
         pipeline.weigh(self.weights)
         return pipeline
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Reader, (self.config, self.cropped, self.condition, self.weights)
 
-    def __call__(self, entries: Sequence[Entry]) -> list[Probe | Hint]:
-        look = self.pipeline.look_cropped if self.cropped else self.pipeline.look
-        return [look(self.condition.apply(read_frame(entry.path))) for entry in entries]
+    def __call__(self, entries: Sequence[Entry]) -> list[Pictures]:
+        return [self._pictures(entry) for entry in entries]
+
+    def _pictures(self, entry: Entry) -> Pictures:
+        pipeline, recording = self.pipeline, entry.recording()
+        frames = self.condition.spoil(recording.frames, entry.enrolled, pipeline.finder)
+        recording = replace(recording, frames=frames)
+        if entry.enrolled:
+            samples = samples_of(pipeline, recording)
+            return Pictures([], samples) if isinstance(samples, Hint) else Pictures(samples)
+        probes = []
+
+        def keep(probe: Probe, known: str | None) -> Decision:
+            probes.append(probe)
+            return Decision(Outcome.NO_MATCH)
+
+        hint = play(pipeline, [recording], keep).decision.hint
+        return Pictures(probes, None if probes else hint, tries_of([recording]))
 
 
 def in_batches(

@@ -10,7 +10,7 @@ from typing import Any
 
 class Request(Enum):
     FRAME = auto()
-    """Send the next frame, or None when a recording has ended."""
+    """Send the next frame, or None when a recording has ended, with any time of its own."""
     CHECK = auto()
     """Take a frame to show that the camera works, and send None."""
 

@@ -11,7 +11,7 @@ from palmgate.config import Config
 from palmgate.contracts import Capture
 from palmgate.errors import CameraError
 from palmgate.plugin import Kind
-from palmgate.values import Image
+from palmgate.values import Frame
 from palmgate_device.camera.messages import Request
 from palmgate_device.camera.process import CameraProcess, NoAnswerError
 from palmgate_device.camera.sources import configured, given
@@ -36,13 +36,6 @@ class CameraStatus:
     live: bool | None = None
     """None until the source has opened."""
     restarts: int = 0
-
-
-@dataclass(frozen=True, eq=False)
-class Frame:
-    image: Image
-    seconds: float
-    """When it was asked of the camera, on `time.monotonic`."""
 
 
 @dataclass(frozen=True)
@@ -122,7 +115,7 @@ class Camera:
         """A frame that nobody has had yet, or None if none comes in time; `status` says why.
 
         A recording moves on only when it is read. A live camera takes the next frame while the
-        caller works on this one.
+        caller works on this one. Its time is when it was asked for, or else the recording's own.
         """
         with self._changed:
             if self._status.live and time.monotonic() - self._arrived > self._patience.fresh_s:
@@ -183,12 +176,12 @@ class Camera:
 
     def _fetch(self, process: CameraProcess) -> None:
         asked = time.monotonic()
-        image = process.ask(Request.FRAME, self._patience.read_s)
+        image, recorded = process.ask(Request.FRAME, self._patience.read_s)
         if image is None:
             self._report(state=CameraState.ENDED)
         with self._changed:
             self._wanted = False
-            self._frame = None if image is None else Frame(image, asked)
+            self._frame = None if image is None else Frame(image, recorded or asked)
             self._arrived = time.monotonic()
             self._changed.notify_all()
 

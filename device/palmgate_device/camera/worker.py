@@ -52,6 +52,8 @@ class LiveFrames:
 
 def serve(line: Line) -> None:
     with _reporting_imports(line):
+        from palmgate.contracts import KeepsTime
+
         source, live_only, frozen_s = line.receive()
         capture: Capture = source()
         # A source that can fall back to a recording offers a way to open it that doesn't.
@@ -63,7 +65,8 @@ def serve(line: Line) -> None:
     while True:
         request = line.receive()
         frame = read()
-        line.send(frame if request is Request.FRAME else None)
+        seconds = capture.seconds if isinstance(capture, KeepsTime) else None
+        line.send((frame, seconds) if request is Request.FRAME else None)
 
 
 @contextmanager

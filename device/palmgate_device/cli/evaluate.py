@@ -24,7 +24,7 @@ Folder = Annotated[
 ]
 Cropped = Annotated[bool, typer.Option("--cropped", help="The images are crops already.")]
 Hands = Annotated[int | None, typer.Option(min=2, metavar="N", help="Take the first N hands.")]
-_CONDITIONS = "clean, blurred, darkened, overexposed, noisy, compressed or halved"
+_CONDITIONS = "clean, blurred, darkened, overexposed, noisy, compressed, halved, webcam or dirty"
 
 
 @app.command("eval")
@@ -47,7 +47,7 @@ def evaluate_command(
         str, typer.Option(metavar="NAME", help=f"Spoil every image first: {_CONDITIONS}.")
     ] = "clean",
 ) -> None:
-    """Measure error rates on labelled images."""
+    """Measure error rates on labelled images or videos."""
     from palmgate.config import load_config
     from palmgate.evaluation.dataset import INDEX_FILE, load_dataset
     from palmgate.evaluation.scoring import evaluate

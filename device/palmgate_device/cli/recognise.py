@@ -18,8 +18,12 @@ app = typer.Typer()
 Name = Annotated[str, typer.Argument(metavar="NAME", help="The person's name.")]
 Images = Annotated[
     list[Path] | None,
-    typer.Argument(metavar="[IMAGE]...", help="Photos of one hand. Without any, the camera."),
+    typer.Argument(
+        metavar="[VISIT]...",
+        help="Photos, videos or folders of frames, of one hand. Without any, the camera.",
+    ),
 ]
+Live = Annotated[bool, typer.Option("--live", help="The liveness check must pass too.")]
 
 
 @app.command("enroll")
@@ -31,16 +35,20 @@ def enroll_command(
 ) -> None:
     """Enrol a hand. A known name gains samples, or another hand."""
     from palmgate.images import SUFFIXES
-    from palmgate_device.cli.shots import take_shots
+    from palmgate.recording import VIDEO_SUFFIXES
+    from palmgate_device.cli.visits import visits
 
     site: Site = context.obj
-    if Path(name).suffix.lower() in SUFFIXES and Path(name).is_file():
-        raise InputError(f"{name} is a photo; put the person's name before the photos")
-    with site.gate() as gate, operations(site, gate.store) as office:
-        shots = take_shots(site, gate, images)
-        enrolment = office.enroll(gate, name, [shot.seen for shot in shots], consent)
+    if Path(name).suffix.lower() in SUFFIXES | VIDEO_SUFFIXES and Path(name).is_file():
+        raise InputError(f"{name} is a photo or a video; put the person's name before it")
+    with (
+        site.gate() as gate,
+        operations(site, gate.store) as office,
+        visits(site, gate.config, images) as (shown, tell),
+    ):
+        enrolment = office.enroll(gate, name, shown, consent, tell)
     for number, hint in enrolment.skipped:
-        warn(f"Skipped {shots[number].source}. {hint.advice}")
+        warn(f"Skipped {shown[number]}. {hint.advice}")
     person = enrolment.person
     say(
         f"Enrolled {person.name}: {counted(enrolment.samples, 'sample')} of "
@@ -55,49 +63,53 @@ def verify_command(
     name: Name,
     images: Images = None,
     as_json: AsJson = False,
-    explain: Annotated[
-        Path | None, typer.Option(metavar="OUT.png", help="Draw the hand and what matched.")
+    live: Live = False,
+    drawing: Annotated[
+        Path | None,
+        typer.Option("--explain", metavar="OUT.png", help="Draw the hand and what matched."),
     ] = None,
 ) -> None:
-    """Is this that person? Exits 0 on a match, 1 on none, 2 on an error, 3 without a hand."""
-    from palmgate.explain import check_destination
-    from palmgate_device.cli.shots import take_shots, write_explanation
+    """Is this that person? Exits 0 on a match, 1 on none, 2 on an error, 3 to try again."""
+    from palmgate.explain import check_destination, explain, save_explanation
+    from palmgate_device.cli.visits import visits
 
     site: Site = context.obj
-    if explain:
-        check_destination(explain)
+    if drawing:
+        check_destination(drawing)
     with site.gate() as gate:
         gate.people.named(name)
-        shots = take_shots(site, gate, images)
-        decision = gate.verify(name, [shot.seen for shot in shots])
-        if explain:
-            write_explanation(explain, gate, name, shots, decision)
-    _report(decision, as_json)
+        with visits(site, gate.config, images) as (shown, tell):
+            answer = gate.attempt(name, shown, live, tell)
+        if drawing:
+            save_explanation(explain(gate, name, answer), drawing)
+    _report(answer.decision, as_json)
 
 
 @app.command("identify")
 def identify_command(
-    context: typer.Context, images: Images = None, as_json: AsJson = False
+    context: typer.Context, images: Images = None, as_json: AsJson = False, live: Live = False
 ) -> None:
-    """Who is this? Exits 0 on a match, 1 on none, 2 on an error, 3 without a hand."""
-    from palmgate_device.cli.shots import take_shots
+    """Who is this? Exits 0 on a match, 1 on none, 2 on an error, 3 to try again."""
+    from palmgate_device.cli.visits import visits
 
     site: Site = context.obj
-    with site.gate() as gate:
-        decision = gate.identify([shot.seen for shot in take_shots(site, gate, images)])
+    with site.gate() as gate, visits(site, gate.config, images) as (shown, tell):
+        decision = gate.attempt(None, shown, live, tell).decision
     _report(decision, as_json)
 
 
 def in_words(decision: "Decision") -> str:
     from palmgate.decision import Outcome
 
-    if decision.hint:
-        return f"Try again. {decision.hint.advice}."
     if decision.accepted:
         return f"Match: {decision.person} (score {decision.score:.1f})"
     if decision.outcome is Outcome.AMBIGUOUS:
         return "No match: the hand is close to more than one person's"
-    return "No match" + ("" if decision.score is None else f" (score {decision.score:.1f})")
+    if decision.outcome is Outcome.NOT_LIVE:
+        return "Not live: the hand didn't move as a living one does. Slowly close and open it"
+    score = "" if decision.score is None else f" (score {decision.score:.1f})"
+    answer = f"Try again. {decision.hint.advice}." if decision.hint else f"No match{score}"
+    return f"{answer} [{'; '.join(decision.remarks)}]" if decision.remarks else answer
 
 
 def _report(decision: "Decision", as_json: bool) -> None:

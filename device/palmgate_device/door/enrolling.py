@@ -1,7 +1,6 @@
 """A guided enrolment at the terminal, as a state machine with no I/O."""
 
 from dataclasses import dataclass, replace
-from math import inf
 
 import cv2
 import numpy as np
@@ -39,7 +38,7 @@ class Enrolling:
         first = Stage.SAMPLING if request.hands else Stage.CARD
         self.progress = Progress(request.name, first, 1, request.hands, 0, SAMPLES)
         self.probes: list[Probe] = []
-        self._deadline, self._next_at = now + STAGE_S, -inf
+        self._deadline, self._next_at = now + STAGE_S, now + SAMPLE_SPACING_S
         self._prompt = Prompt.SHOW_HAND
         self._hint: Hint | None = None
 
@@ -56,20 +55,25 @@ class Enrolling:
         prompt = Prompt.SHOW_CARD if self.progress.stage is Stage.CARD else self._prompt
         return Screen(prompt, self._hint.advice if self._hint else prompt.words)
 
-    def wants_probe(self, now: float) -> bool:
+    def wants_probe(self, hand_in_view: bool, now: float) -> bool:
+        """Each picture has time to grow, the first one too."""
+        if not hand_in_view:
+            self._next_at = now + SAMPLE_SPACING_S
         return now >= self._next_at and not self.ready_to_store
 
     def advise(self, hint: Hint | None) -> None:
         self._hint = None if hint is Hint.NO_HAND else hint
 
-    def offer(self, probe: Probe, enrolled_already: bool, now: float) -> None:
-        """Take a usable frame as a sample, if it adds something."""
+    def offer(self, probe: Probe, enrolled_already: bool, now: float) -> bool:
+        """Take a picture as a sample, if it adds something, and say whether it did."""
         if enrolled_already:
             self._prompt, self._next_at = Prompt.OTHER_HAND, now + SAMPLE_SPACING_S
         elif all(_distinct(probe, earlier) for earlier in self.probes):
             self.probes.append(probe)
             self.progress = replace(self.progress, samples=len(self.probes))
             self._prompt, self._next_at = Prompt.MOVE_HAND, now + SAMPLE_SPACING_S
+            return True
+        return False
 
     def stored(self, now: float) -> None:
         self.probes = []

@@ -3,10 +3,11 @@
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 
+from palmgate.attempt import Attempt, identifier, nobody, verifier
 from palmgate.errors import UnknownPersonError
-from palmgate.values import Hint, Image, Sighting
+from palmgate.tracker import Tracker
+from palmgate.values import Frame, Hint, Sighting
 from palmgate_device.door.bridge import Panel
-from palmgate_device.door.confirmation import Confirmation, Tracker, identifier, nobody, verifier
 from palmgate_device.door.desk import Desk
 from palmgate_device.door.flow import (
     PANEL_ANSWER_S,
@@ -34,7 +35,7 @@ class _Eyes:
     """What follows frames from one to the next."""
 
     motion: MotionSensor
-    confirmation: Confirmation | None = None
+    attempt: Attempt | None = None
     tracker: Tracker | None = None
 
 
@@ -59,27 +60,27 @@ class Entrance:
                 following = self._failed(error, getattr(effect, "claim", None))
             self.carry_out(following)
 
-    def see(self, frame: Image, seconds: float) -> Sighting | Hint | None:
+    def see(self, frame: Frame) -> Sighting | Hint | None:
         """Give a frame to whatever the flow needs it for. Say what it shows, if that was asked."""
         try:
-            effects, seen = self._see(frame, seconds)
+            effects, seen = self._see(frame)
         except Exception as error:
             effects, seen = self._failed(error, None), None
         self.carry_out(effects)
         return seen
 
-    def _see(self, frame: Image, seconds: float) -> tuple[list[Effect], Sighting | Hint | None]:
+    def _see(self, frame: Frame) -> tuple[list[Effect], Sighting | Hint | None]:
         flow, eyes, need = self._flow, self._eyes, self._flow.need(self._now())
-        if need is Need.HAND and eyes.confirmation:
-            reading = eyes.confirmation.observe(frame, seconds)
+        if need is Need.HAND and eyes.attempt:
+            reading = eyes.attempt.observe(frame)
             self.on_timing(reading.seconds)
             return flow.read(reading, self._now()), reading.seen
         if need is Need.DEPARTURE and self._desk.recognition:
-            eyes.tracker = eyes.tracker or Tracker(self._desk.recognition.gate.pipeline)
-            flow.saw(seen := eyes.tracker.find(frame, seconds), self._now())
+            eyes.tracker = eyes.tracker or Tracker(self._desk.recognition.gate.pipeline.finder)
+            flow.saw(seen := eyes.tracker.find(frame), self._now())
             return [], seen
         eyes.tracker = None
-        woken = need is Need.MOTION and eyes.motion.moved(frame)
+        woken = need is Need.MOTION and eyes.motion.moved(frame.image)
         return flow.moved(self._now()) if woken else [], None
 
     def _carry_out(self, effect: Effect) -> list[Effect]:
@@ -111,7 +112,7 @@ class Entrance:
         return claim if claim.kind is asked.kind else Claim(claim.digest)
 
     def _watch(self, claim: Claim | None) -> list[Effect]:
-        self._eyes.confirmation = None
+        self._eyes.attempt = None
         if (recognition := self._desk.recognition) is None or not self.can_see:
             return self._flow.fail(Reason.FAULT, claim, self._now())
         gate = recognition.gate
@@ -119,7 +120,7 @@ class Entrance:
             match = identifier(gate.recogniser)
         else:
             match = verifier(gate.recogniser, claim.person.name) if claim.person else nobody
-        self._eyes.confirmation = Confirmation(gate.pipeline, match, recognition.liveness)
+        self._eyes.attempt = Attempt(gate.pipeline, match, recognition.liveness)
         return []
 
     def _admit(self, admit: Admit) -> list[Effect]:
@@ -170,7 +171,7 @@ class Entrance:
         desk.note(Event.REFUSED, person_id, refuse.reason, detail=refuse.detail)
 
     def _failed(self, error: Exception, claim: Claim | None) -> list[Effect]:
-        self._eyes.confirmation = self._eyes.tracker = None
+        self._eyes.attempt = self._eyes.tracker = None
         if isinstance(error, UnknownPersonError):
             return self._flow.fail(Reason.REMOVED, claim, self._now())
         self._desk.broke(error)

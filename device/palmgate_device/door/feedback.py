@@ -30,6 +30,8 @@ _PATTERNS: dict[Prompt, dict[str, _Beat]] = {
     Prompt.SHOW_HAND: {"blue": _STEADY},
     Prompt.OPEN_FINGERS: {"blue": _FAST},
     Prompt.CLOSE_FINGERS: {"blue": _FAST, "red": _FAST},
+    Prompt.OPEN_HAND: {"blue": _FAST},
+    Prompt.CLOSE_HAND: {"blue": _FAST, "red": _FAST},
     Prompt.ENTER_CODE: {"blue": _SLOW},
     Prompt.MOVE_HAND: {"blue": _STEADY},
     Prompt.OTHER_HAND: {"blue": _SLOW, "buzzer": _Beat(end=0.1)},

@@ -5,9 +5,10 @@ from enum import Enum, auto
 from math import ceil, inf
 from typing import TypeAlias
 
+from palmgate.attempt import Reading
 from palmgate.decision import Outcome
+from palmgate.tracker import shows_hand
 from palmgate.values import Hint, Sighting
-from palmgate_device.door.confirmation import Reading, Verdict, shows_hand
 from palmgate_device.door.view import Prompt, Screen
 from palmgate_device.hardware.keyboard import CLEAR, ENTER
 from palmgate_device.records.credentials import Claim, Credential
@@ -23,6 +24,12 @@ LAMP_FADE_S = 0.7
 """The lamp going out must not count as motion."""
 GONE_S = 0.6
 """A hand has left once it has been out of view for so long."""
+_REASONS = {
+    Outcome.NOT_LIVE: Reason.NOT_LIVE,
+    Outcome.AMBIGUOUS: Reason.AMBIGUOUS,
+    Outcome.NOT_READY: Reason.NOT_READY,
+    Outcome.RETRY: Reason.UNCLEAR,
+}
 
 
 @dataclass(frozen=True)
@@ -98,6 +105,7 @@ class Flow:
         self._attempt: _Attempt | None = None
         self._typed, self._typed_at = "", -inf
         self._result: Prompt | None = None
+        self._result_hint: Hint | None = None
         self._result_until = self._wake_after = -inf
         self._departure_until = -inf
         self._empty_since = inf
@@ -142,7 +150,7 @@ class Flow:
         return [Refuse(Reason.WRONG_CODE, claim)]
 
     def read(self, reading: Reading, now: float) -> list[Effect]:
-        """Take in what the confirmation made of a frame."""
+        """Take in what the recogniser made of a frame."""
         if (attempt := self._attempt) is None:
             return []
         attempt.reading = reading
@@ -150,11 +158,11 @@ class Flow:
             attempt.saw_joints = True
         if shows_hand(reading.seen):
             attempt.hand_seen_at = now
-        if reading.verdict is Verdict.PENDING:
+        if not reading.final:
             return []
-        if reading.verdict is Verdict.CONFIRMED and reading.person is not None:
+        if reading.decision.accepted and reading.decision.person is not None:
             self._attempt = None
-            return [Admit(reading.person, attempt.claim, by_hand=True)]
+            return [Admit(reading.decision.person, attempt.claim, by_hand=True)]
         return self._end(now, Prompt.REFUSED)
 
     def saw(self, seen: Sighting | Hint, now: float) -> None:
@@ -185,8 +193,10 @@ class Flow:
         self.show(Prompt.OUT_OF_SERVICE if reason is Reason.FAULT else Prompt.REFUSED, now)
         return [Refuse(reason, claim)]
 
-    def show(self, result: Prompt, now: float, seconds: float = RESULT_S) -> None:
-        self._result, self._result_until = result, now + seconds
+    def show(
+        self, result: Prompt, now: float, seconds: float = RESULT_S, hint: Hint | None = None
+    ) -> None:
+        self._result, self._result_until, self._result_hint = result, now + seconds, hint
 
     def await_departure(self, now: float, seconds: float = inf) -> None:
         """Take no hand by itself until the one in view has left, or the time is up."""
@@ -209,9 +219,11 @@ class Flow:
 
     def screen(self, now: float, in_service: bool) -> Screen:
         prompt = self._prompt(now, in_service)
-        seen = self._attempt.reading.seen if self._attempt else None
-        advised = isinstance(seen, Hint) and seen is not Hint.NO_HAND
-        text = seen.advice if isinstance(seen, Hint) and advised else prompt.words
+        text = prompt.words
+        if self._attempt and (hint := _helpful(self._attempt.reading.hint)):
+            text = hint.advice
+        elif prompt is self._result and self._result_hint:
+            text = f"Try again. {self._result_hint.advice}"
         wait = ceil(self._result_until - now) if prompt is Prompt.WAIT else 0
         return Screen(prompt, text, len(self._typed), max(wait, 0))
 
@@ -239,15 +251,13 @@ class Flow:
             return []
         self._wake_after = now + self._fade_s()
         claim, reading = attempt.claim, attempt.reading
-        if claim is None and reading.outcome is None:
+        if claim is None and not reading.compared:
             return []  # Something moved, and it was nobody's attempt.
         if result:
-            self.show(result, now)
-        if reading.outcome is not None:
+            self.show(result, now, hint=_helpful(reading.decision.hint))
+        if reading.compared:
             reason = _why_not(reading, claim)
-            blind = reason is Reason.NOT_LIVE and not attempt.saw_joints
-            detail = "no finger joints were in view, as in a close-up" if blind else ""
-            return [Refuse(reason, claim, detail, reading.person)]
+            return [Refuse(reason, claim, _judged_detail(attempt, reason), reading.matched)]
         reason = Reason.NO_HAND if result and attempt.by_hand else Reason.CANCELLED
         return [Refuse(reason, claim, _unjudged_detail(attempt))]
 
@@ -261,10 +271,22 @@ def _why_not(reading: Reading, claim: Claim | None) -> Reason:
         return Reason.UNKNOWN_CREDENTIAL
     if claim and claim.person and not claim.person.hands:
         return Reason.NOT_ENROLLED
-    if reading.verdict is Verdict.NOT_LIVE or reading.outcome is Outcome.MATCH:
-        return Reason.NOT_LIVE
-    others = {Outcome.AMBIGUOUS: Reason.AMBIGUOUS, Outcome.NOT_READY: Reason.NOT_READY}
-    return others.get(reading.outcome or Outcome.NO_MATCH, Reason.NO_MATCH)
+    return _REASONS.get(reading.decision.outcome, Reason.NO_MATCH)
+
+
+def _helpful(hint: Hint | None) -> Hint | None:
+    return None if hint is Hint.NO_HAND else hint
+
+
+def _judged_detail(attempt: _Attempt, reason: Reason) -> str:
+    decision = attempt.reading.decision
+    blind = reason is Reason.NOT_LIVE and not attempt.saw_joints
+    details = (
+        blind and "no finger joints were in view, as in a close-up",
+        decision.hint and decision.hint.replace("_", " "),
+        *decision.remarks,
+    )
+    return "; ".join(each for each in details if each)
 
 
 def _unjudged_detail(attempt: _Attempt) -> str:
@@ -272,5 +294,5 @@ def _unjudged_detail(attempt: _Attempt) -> str:
         return f"unknown {attempt.asked.kind}"
     if not attempt.by_hand:
         return "no code was typed"
-    seen = attempt.reading.seen
-    return seen.replace("_", " ") if isinstance(seen, Hint) and seen is not Hint.NO_HAND else ""
+    hint = _helpful(attempt.reading.decision.hint)
+    return hint.replace("_", " ") if hint else ""

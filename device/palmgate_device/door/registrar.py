@@ -4,11 +4,12 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
+from palmgate.attempt import MOST_TRIES
 from palmgate.errors import EnrolmentError, InputError, UnknownPersonError
 from palmgate.gate import Gate
 from palmgate.store.people import clean_name
-from palmgate.values import Hint, Image, Sighting
-from palmgate_device.door.confirmation import MOST_MISSES, Tracker
+from palmgate.values import Frame, Hint, Sighting
+from palmgate.visit import Visit
 from palmgate_device.door.desk import Desk, told
 from palmgate_device.door.enrolling import Enrolling, Request
 from palmgate_device.door.view import Part, Stage
@@ -30,32 +31,29 @@ class Registrar:
             raise InputError(f"enrol 1 or {MAX_HANDS} hands at a time, or a card")
         if not request.hands:
             desk.records.people.named(self._name)
-        self._tracker = Tracker(self._gate().pipeline) if request.hands else None
+        self._visit = Visit(self._gate().pipeline) if request.hands else None
         person = desk.records.people.find(self._name)
         self._person_id = person.id if person else None
         self._operations().note(Event.ENROLMENT_STARTED, self._person_id)
         self.enrolling = Enrolling(replace(request, name=self._name), now())
 
-    def see(self, frame: Image, seconds: float) -> Sighting | Hint | None:
-        enrolling = self.enrolling
+    def see(self, frame: Frame) -> Sighting | Hint | None:
+        """Each sample is the stack of the frames since the one before."""
+        enrolling, visit = self.enrolling, self._visit
         with self._failing():
-            assert self._tracker is not None
-            gate, seen = self._gate(), self._tracker.find(frame, seconds)
-            if isinstance(seen, Hint):
-                enrolling.advise(seen)
-            elif enrolling.wants_probe(self._now()):
-                probe = gate.pipeline.describe(seen)
-                enrolling.advise(probe if isinstance(probe, Hint) else None)
-                if isinstance(probe, Hint):
-                    return probe
+            assert visit is not None
+            gate, seen = self._gate(), visit.see(frame)
+            if enrolling.wants_probe(visit.has_frames, self._now()) and (probe := visit.picture()):
                 testing = enrolling.progress.stage is Stage.TESTING
                 known = (testing or enrolling.progress.hand > 1) and bool(
-                    gate.recogniser.verify(self._name, probe, MOST_MISSES)
+                    gate.recogniser.verify(self._name, probe, MOST_TRIES)
                 )
                 if testing:
                     enrolling.tested(known, self._now())
-                else:
-                    enrolling.offer(probe, known, self._now())
+                taken = not testing and enrolling.offer(probe, known, self._now())
+                if taken or known:
+                    visit.start_afresh()
+            enrolling.advise(visit.hint)
             return seen
         return None
 
@@ -76,6 +74,8 @@ class Registrar:
                     stored = operations.enroll(gate, self._name, enrolling.probes, consent=True)
                 self._person_id = stored.person.id
                 enrolling.stored(self._now())
+                if self._visit:
+                    self._visit.start_afresh()  # The test must be of later frames.
             enrolling.tick(self._now())
 
     def finish(self) -> None:

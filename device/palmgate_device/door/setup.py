@@ -6,8 +6,9 @@ from typing import Protocol, TypeAlias
 
 from palmgate.config import Config
 from palmgate.plugin import Kind
+from palmgate.values import Frame
 from palmgate_device.bridges.site import open_bridges
-from palmgate_device.camera.supervisor import Camera, CameraStatus, Frame
+from palmgate_device.camera.supervisor import Camera, CameraStatus
 from palmgate_device.console.settings import ConsoleSettings
 from palmgate_device.door.bridge import Bridge, Panel
 from palmgate_device.settings import DoorSettings

@@ -12,8 +12,8 @@ from gpiozero.pins.mock import MockFactory
 
 from palmgate.config import Config
 from palmgate.drawn import empty_scene
-from palmgate.values import Image
-from palmgate_device.camera.supervisor import CameraState, CameraStatus, Frame
+from palmgate.values import Frame, Image
+from palmgate_device.camera.supervisor import CameraState, CameraStatus
 from palmgate_device.door.bridge import Bridge
 from palmgate_device.door.guard import POLL_S, Guard
 from palmgate_device.door.remote import Remote

@@ -200,7 +200,7 @@ class Terminal:
             self._glance_at = self.now() + GLANCE_S
         if frame := camera.read(FRAME_WAIT_S):
             eyes = self._registrar or self._entrance
-            seen = None if need is Need.NOTHING else eyes.see(frame.image, frame.seconds)
+            seen = None if need is Need.NOTHING else eyes.see(frame)
             self.viewfinder.offer(frame.image, seen)
         return 0.0 if Need.HAND in (need, self._need()) else GLANCE_S
 

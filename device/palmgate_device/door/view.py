@@ -12,6 +12,8 @@ class Prompt(StrEnum):
     SHOW_HAND = "show_hand"
     OPEN_FINGERS = "open_fingers"
     CLOSE_FINGERS = "close_fingers"
+    OPEN_HAND = "open_hand"
+    CLOSE_HAND = "close_hand"
     ENTER_CODE = "enter_code"
     MOVE_HAND = "move_hand"
     OTHER_HAND = "other_hand"
@@ -37,6 +39,8 @@ _WORDS = {
     Prompt.SHOW_HAND: "Hold your open hand up to the camera",
     Prompt.OPEN_FINGERS: "Spread your fingers",
     Prompt.CLOSE_FINGERS: "Fingers together",
+    Prompt.OPEN_HAND: "Slowly open your hand",
+    Prompt.CLOSE_HAND: "Slowly make a fist",
     Prompt.ENTER_CODE: "Type your code",
     Prompt.MOVE_HAND: "Move your hand a little",
     Prompt.OTHER_HAND: "Now your other hand",

@@ -13,6 +13,7 @@ from palmgate_device.records.vocabulary import Event
 if TYPE_CHECKING:
     from palmgate.enrolment import Enrolment
     from palmgate.gate import Gate, Shots
+    from palmgate.visit import Tell
 
 
 class Operations(Clerk):
@@ -26,7 +27,12 @@ class Operations(Clerk):
         self.exports = ExportOperations(records, actor)
 
     def enroll(
-        self, gate: "Gate", name: str, images: "Shots", consent: bool = False
+        self,
+        gate: "Gate",
+        name: str,
+        images: "Shots",
+        consent: bool = False,
+        tell: "Tell | None" = None,
     ) -> "Enrolment":
         """Store images of one hand. The records must be on the gate's own store."""
         if gate.store is not self.records.store:
@@ -39,4 +45,4 @@ class Operations(Clerk):
             if consent:
                 self.people.record_consent(name)
 
-        return gate.enroll(name, images, then=log)
+        return gate.enroll(name, images, log, tell)

@@ -85,6 +85,7 @@ class Reason(StrEnum):
     UNKNOWN_CREDENTIAL = "unknown_credential", "Nobody has that code or card", True
     WRONG_CODE = "wrong_code", "The code didn't go with the card", True
     NO_MATCH = "no_match", "The hand didn't match", True
+    UNCLEAR = "unclear", "The picture was poor, and didn't match", True
     AMBIGUOUS = "ambiguous", "The hand was too like two people's", True
     NOT_LIVE = "not_live", "The hand didn't move as a live one does", True
     NO_HAND = "no_hand", "No usable hand was shown in time"

@@ -1,13 +1,12 @@
 """The file camera: recorded images or a video, played once or round and round."""
 
-from collections.abc import Generator, Iterator
+from collections.abc import Generator
 from pathlib import Path
 
-import cv2
-
-from palmgate.errors import CameraError
+from palmgate.errors import CameraError, InputError
 from palmgate.images import SUFFIXES, images_in, read_frame
 from palmgate.plugin import ConfigPath, Kind, Options, Plugin, hookimpl
+from palmgate.recording import FOLDER_FRAMES_PER_S, video_frames
 from palmgate.values import Image
 
 
@@ -24,6 +23,7 @@ class FileCamera:
     def __init__(self, options: FilesOptions) -> None:
         self._paths = options.path if isinstance(options.path, tuple) else (options.path,)
         self._loop = options.loop
+        self.seconds = 0.0
         self._frames: Generator[Image, None, None] | None = None
 
     def open(self) -> None:
@@ -51,23 +51,18 @@ class FileCamera:
     def _play(self, files: list[Path]) -> Generator[Image, None, None]:
         while True:
             for path in files:
-                yield from [read_frame(path)] if path.suffix.lower() in SUFFIXES else _video(path)
+                self.seconds = start = self.seconds + 1 / FOLDER_FRAMES_PER_S
+                if path.suffix.lower() in SUFFIXES:
+                    yield read_frame(path)
+                    continue
+                try:
+                    for frame in video_frames(path):
+                        self.seconds = start + frame.seconds
+                        yield frame.image
+                except InputError as error:
+                    raise CameraError(str(error)) from error
             if not self._loop:
                 return
-
-
-def _video(path: Path) -> Iterator[Image]:
-    # An absolute path can't be taken for a network address or a device number.
-    video = cv2.VideoCapture(str(path.absolute()))
-    try:
-        found, frame = video.read()
-        if not found:
-            raise CameraError(f"{path}: not an image or a video that can be played")
-        while found:
-            yield read_frame(frame)
-            found, frame = video.read()
-    finally:
-        video.release()
 
 
 @hookimpl

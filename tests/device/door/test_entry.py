@@ -37,7 +37,7 @@ def test_a_code_or_card_and_its_hand_release_the_door_for_the_set_time(door, fac
         (lambda: hand(BEN), "no_match"),
         (lambda: still(ADA), "not_live"),
         (lambda: (), "no_hand"),
-        (lambda: chain(islice(still(ADA), 3), hand(STRANGER)), "no_match"),
+        (lambda: chain(islice(still(ADA), 3), hand(STRANGER)), "not_live"),
         (lambda: chain(islice(hand(STRANGER), 9), still(ADA)), "not_live"),
         (lambda: cycle([token(ADA, 0, jump=True), token(ADA, 1, jump=True)]), "not_live"),
         (lambda: cycle([token(ADA), *[empty_scene()] * 9]), "not_live"),

@@ -183,7 +183,10 @@ def test_a_finder_that_the_liveness_check_cannot_work_with_is_refused(door, find
     assert door.checked(Config(wired(liveness=False).values | roi)).algorithms["roi"] == finder
 
 
-@pytest.mark.parametrize("landmarks", [None, np.zeros((21, 3))])
+OPEN_HAND = np.outer(np.arange(21) ** 4 / 10_000, (1, 1))
+
+
+@pytest.mark.parametrize("landmarks", [None, OPEN_HAND])
 def test_the_log_says_when_no_fingers_were_there_to_watch(door, monkeypatch, landmarks):
     find = PalmFinder.find
     monkeypatch.setattr(PalmFinder, "find", lambda *args: replace(find(*args), landmarks=landmarks))

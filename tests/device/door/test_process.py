@@ -29,7 +29,7 @@ from palmgate_device.records import Records
 from palmgate_device.records.vocabulary import Event
 from support import real_hands
 from support.door import logged
-from support.door_process import LOCK_PIN, WIRING, Running
+from support.door_process import LOCK_PIN, WIRING, Running, answer
 from support.shots import run_palmgate
 from support.waiting import PATIENCE_S, eventually
 
@@ -47,18 +47,6 @@ def recording(config, paths):
         plugin = "files"
         loop = true
         path = {json.dumps(list(map(str, paths)))}""")
-
-
-def answer(terminal, data, code):
-    def attempts():
-        return [entry for entry in logged(data) if entry[0] in ("granted", "refused")]
-
-    before = len(attempts())
-    terminal.until(lambda status: status.camera == "ready")
-    terminal.control.press(f"{code}#")
-    (entry,) = eventually(lambda: attempts()[before:])
-    terminal.until(lambda status: not status.unlocked)
-    return entry
 
 
 def test_run_admits_the_enrolled_and_refuses_strangers_on_recorded_hands(tmp_path):

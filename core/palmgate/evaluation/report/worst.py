@@ -8,7 +8,6 @@ import numpy as np
 from palmgate.evaluation.dataset import Entry
 from palmgate.evaluation.report.pictures import data_address
 from palmgate.evaluation.scoring import Evaluation
-from palmgate.pipeline import Probe
 from palmgate.values import CORE_SIZE_PX
 
 PAIRS_SHOWN = 6
@@ -43,12 +42,12 @@ def _pair(run: Evaluation, entry: Entry, column: int, score: float, accepted: bo
     """The probe beside the one of the hand's samples that it is most like."""
     hand, pipeline = run.dataset.hands[column], run.reader.pipeline
     enrolled = [each for each in run.dataset.enrolments if each.hand == hand]
-    probe, *references = run.reader([entry, *enrolled])
-    assert isinstance(probe, Probe)
+    tried, *references = run.reader([entry, *enrolled])
+    probe = tried.probes[-1]
     samples = [
         (source.label, crop, features)
-        for source, reference in zip(enrolled, references, strict=True)
-        if isinstance(reference, Probe)
+        for source, pictures in zip(enrolled, references, strict=True)
+        for reference in pictures.probes
         for crop, features in zip(reference.crops, reference.features, strict=True)
     ]
     labels, others, features = zip(*samples, strict=True)

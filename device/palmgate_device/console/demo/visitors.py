@@ -6,8 +6,8 @@ from dataclasses import dataclass, field, replace
 from itertools import count
 
 from palmgate.drawn import DrawnHand, empty_scene
-from palmgate.values import Image
-from palmgate_device.camera.supervisor import CameraState, CameraStatus, Frame
+from palmgate.values import Frame, Image
+from palmgate_device.camera.supervisor import CameraState, CameraStatus
 from palmgate_device.door.setup import Frames
 from palmgate_device.door.view import Prompt, Status
 
