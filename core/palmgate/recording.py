@@ -76,10 +76,11 @@ def _opened(path: Path) -> cv2.VideoCapture:
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from error
     os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")  # Our own error says what is wrong.
-    level = cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
+    log = getattr(cv2.utils, "logging", cv2)  # OpenCV 4.11 has it at the top.
+    level = log.setLogLevel(0)
     # An absolute path can't be taken for a network address or a device number.
     video = cv2.VideoCapture(str(path.absolute()), cv2.CAP_FFMPEG)
-    cv2.utils.logging.setLogLevel(level)
+    log.setLogLevel(level)
     video.set(cv2.CAP_PROP_ORIENTATION_AUTO, 1)
     return video
 

@@ -73,6 +73,8 @@ def test_marks_on_the_glass_let_no_stranger_in(gate, name):
     marks = cv2.GaussianBlur(np.random.default_rng(0).normal(size=frames[0].shape), (0, 0), 1.5)
     marks *= 7 / marks.std()
     probes = [gate.look(np.clip(frame + marks, 0, 255).astype(np.uint8)) for frame in frames]
+    probes = [each for each in probes if isinstance(each, Probe)]
+    assert len(probes) > 10
     for owner in probes[:6]:
         gate.enroll("owner", owner)
         assert [probe for probe in probes if gate.verify("owner", probe)] == [owner]

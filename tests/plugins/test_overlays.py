@@ -24,12 +24,12 @@ from support.skins import skin, view
 from support.textures import levels
 
 
-def deceiving(gate, kind, images, cropped=False):
+def deceiving(gate, kind, images, cropped=False, saved=lambda image: image):
     """The first overlay of a kind by which the matcher alone would let a stranger in."""
     look, rule = Pipeline(gate.config, cropped).look, gate.recogniser.rule
     for seed in range(40):
         overlay = Overlay(kind, 0.4, seed)
-        seen = [look(overlay(image)) for image in images]
+        seen = [look(overlay(images[0])), *(look(saved(overlay(each))) for each in images[1:])]
         if all(isinstance(each, Probe) for each in seen):
             owner, *strangers = (each.features[0] for each in seen)
             if rule.accepts(gate.pipeline.score(strangers, [owner]), 10).any():
@@ -80,9 +80,8 @@ def test_no_stranger_matches_in_a_visit(gate, kind):
     ids=["smaller", "turned"],
 )
 def test_no_stranger_matches_in_a_photo_that_was_saved_another_way(gate, saved):
-    overlay, _ = deceiving(gate, "tiled logos", images := photos_of("casia-hand"))
-    owner, *strangers = map(overlay, images)
-    assert_kept_out_by_the_vetting(gate, owner, *map(saved, strangers))
+    _, seen = deceiving(gate, "tiled logos", photos_of("casia-hand"), saved=saved)
+    assert_kept_out_by_the_vetting(gate, *seen)
 
 
 @pytest.mark.parametrize("cores", [0.6, 0.65, 0.7])

@@ -6,6 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from palmgate.values import Trait
+from palmgate_plugins.extractors.creases import WASHED
 from palmgate_plugins.matchers.elastic.shortlist import FEWEST_ROWS, MOST_ROWS, VOTED_ROWS
 from support.skins import features, matcher, view
 
@@ -45,9 +46,13 @@ def test_the_true_sample_comes_first_wherever_it_is_kept(trait, row, **pose):
 
 
 @pytest.mark.parametrize("count", [0, 1, FEWEST_ROWS + 1, VOTED_ROWS, VOTED_ROWS + 1, GALLERY])
-def test_a_stranger_gets_a_few_distinct_rows_from_a_gallery_of_any_size(count):
-    rows = matcher().shortlist(features(view(1)), strangers()[:count]).tolist()
-    assert len(rows) == len(set(rows)) == min(count, FEWEST_ROWS)
+@pytest.mark.parametrize(("blotchy", "wanted"), [(False, FEWEST_ROWS), (True, MOST_ROWS)])
+def test_a_stranger_gets_a_few_distinct_rows_from_a_gallery_of_any_size(count, blotchy, wanted):
+    (maps,) = features(view(1))
+    plain = {name: each for name, each in maps.items() if name not in WASHED.values()}
+    probe = plain | {WASHED["fine"]: plain["fine"]} if blotchy else plain
+    rows = matcher().shortlist((probe,), strangers()[:count]).tolist()
+    assert len(rows) == len(set(rows)) == min(count, wanted)
     assert set(rows) <= set(range(count))
 
 
