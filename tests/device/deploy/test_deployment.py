@@ -119,10 +119,15 @@ def test_the_installer_stops_at_a_config_that_the_new_release_refuses(tmp_path, 
 
 def test_the_installer_fetches_the_files_of_every_plugin_that_the_door_loads(tmp_path, monkeypatch):
     from palmgate_device.doctor.prepare import prepare
-    from palmgate_plugins.liveness.finger_motion import FingerMotion
+    from palmgate_plugins.liveness import finger_motion
     from palmgate_plugins.roi.palm import PalmFinder
 
-    kinds, fetched = {PalmFinder, FingerMotion}, {}
+    # Python remembers which classes met a protocol, so the real one must never gain `prepare`.
+    class WithFiles(finger_motion.FingerMotion):
+        pass
+
+    monkeypatch.setattr(finger_motion, "FingerMotion", WithFiles)
+    kinds, fetched = {PalmFinder, WithFiles}, {}
     for kind in kinds:
         monkeypatch.setattr(
             kind, "prepare", lambda self, download: fetched.update({type(self): download}), False
